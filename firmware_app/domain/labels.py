@@ -1,0 +1,35 @@
+"""What people type to name a patient or a camp."""
+
+import unicodedata
+from dataclasses import dataclass
+
+from firmware_app.domain.errors import InputError
+
+MAX_CHARACTERS = 100
+
+
+def typed_name(text: str, what: str) -> str:
+    """The text without stray spaces, or an error if it cannot be a name."""
+    name = " ".join(text.split())
+    if not name or len(name) > MAX_CHARACTERS:
+        raise InputError(f"{what} must have 1 to {MAX_CHARACTERS} characters.")
+    if any(unicodedata.category(character) in ("Cc", "Cs") for character in name):
+        raise InputError(f"{what} holds a character that cannot be printed. Type it again.")
+    return name
+
+
+@dataclass(frozen=True)
+class Label:
+    """A patient ID, which holds at every camp, or a token, which holds at one. Always text."""
+
+    text: str
+    is_token: bool = False
+
+    def __post_init__(self) -> None:
+        what = "A token" if self.is_token else "A patient ID"
+        object.__setattr__(self, "text", typed_name(self.text, what))
+
+    @property
+    def lookup(self) -> str:
+        """The same however the letters were cased or composed. Leading zeros count."""
+        return unicodedata.normalize("NFKC", self.text).casefold()

@@ -1,0 +1,1 @@
+"""From a file to upright pixels and their field of view."""
