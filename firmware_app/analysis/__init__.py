@@ -1,0 +1,1 @@
+"""From one photograph to its findings: a file per stage, and no I/O."""

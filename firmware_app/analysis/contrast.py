@@ -1,0 +1,52 @@
+"""Take the camera's exposure and colour out of a view before a network sees it."""
+
+import cv2
+import numpy as np
+
+from firmware_app.photo.pixels import Array, Mask, Rgb
+
+_BACKGROUND_STEP = 8
+_BACKGROUND_WINDOW = 15  # about 120 px of the view: wider than nearly any lesion
+_CONTRAST_GAIN = 170.0  # grey levels for a doubling of brightness
+_DARK_FLOOR = 10.0  # keeps the noise of unlit areas from being amplified without limit
+
+
+def background(rgb: Rgb, mask: Mask) -> Rgb:
+    """The retina's local median colour at an eighth of the size, carried past the field's edge."""
+    size = (rgb.shape[1] // _BACKGROUND_STEP, rgb.shape[0] // _BACKGROUND_STEP)
+    small = cv2.resize(rgb, size, interpolation=cv2.INTER_AREA).astype(np.float32)
+    inside = cv2.resize(mask.view(np.uint8) * 255, size, interpolation=cv2.INTER_AREA) == 255
+    weight = inside.astype(np.float32)
+    nearby = cv2.GaussianBlur(small * weight[..., None], (0, 0), 3)
+    nearby /= cv2.GaussianBlur(weight, (0, 0), 3)[..., None] + 1e-6
+    filled = np.where(inside[..., None], small, nearby).astype(np.uint8)
+    return cv2.medianBlur(filled, _BACKGROUND_WINDOW)
+
+
+def local_contrast(rgb: Rgb, mask: Mask) -> Rgb:
+    """(photograph - background) / background about mid-grey, which is also the surround."""
+    size = (rgb.shape[1], rgb.shape[0])
+    level = background(rgb, mask)
+    # Blue is nearly black on many cameras, so it is measured against green.
+    gain = _CONTRAST_GAIN / (level[..., [0, 1, 1]].astype(np.float32) + _DARK_FLOOR)
+    difference = cv2.subtract(rgb, cv2.resize(level, size), dtype=cv2.CV_16S)
+    scaled = cv2.multiply(difference, cv2.resize(gain, size), dtype=cv2.CV_16S)
+    return _on_grey(cv2.add(scaled, np.full(3, 128.0), dtype=cv2.CV_8U), mask)
+
+
+def standardised(rgb: Rgb, mask: Mask) -> Rgb:
+    """Each channel about mid-grey, with one gain for all that evens out the contrast."""
+    mean, spread = (v.ravel() for v in cv2.meanStdDev(rgb, mask=mask.view(np.uint8)))
+    gain = 40 / max(float(spread[:2].mean()), 5.0)
+    matrix = np.column_stack([np.eye(3) * gain, 128 - mean * gain])
+    return _on_grey(cv2.transform(rgb, matrix), mask)
+
+
+def brightened(rgb: Rgb, mask: Mask) -> Rgb:
+    """Dim pictures raised towards a usual level. Colour, haze and true darkness remain."""
+    level = max(cv2.mean(rgb, mask.view(np.uint8))[:3])
+    return cv2.convertScaleAbs(rgb, alpha=float(np.clip(150 / max(level, 1), 1, 4)))
+
+
+def _on_grey(rgb: Array, mask: Mask) -> Rgb:
+    return cv2.copyTo(rgb, mask.view(np.uint8), np.full_like(rgb, 128))

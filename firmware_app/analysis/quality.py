@@ -1,0 +1,119 @@
+"""Judge the macula and the disc apart, and say what would put each right."""
+
+import cv2
+import numpy as np
+
+from firmware_app.analysis.optic_disc import OpticDisc
+from firmware_app.analysis.survey import Survey
+from firmware_app.domain.findings import Quality
+from firmware_app.photo.field import Field, View
+from firmware_app.photo.pixels import Array
+
+NOT_A_RETINA = "not a retina: check the file, or aim the camera through the pupil"
+TOO_SMALL = "too small: use the camera's full-size file, not a thumbnail"
+TOO_DARK = "too dark: raise the flash, and dim the room so that the pupil widens"
+WASHED_OUT = "washed out: lower the flash, and keep daylight off the eye"
+BLURRED = "blurred: clean the lens, refocus and hold the camera still"
+COVERED = "partly covered: lift the eyelid, and centre the camera on the pupil"
+SHADOW = "shadow on the macula: let the pupil widen in the dark for two minutes"
+NO_MACULA = "macula out of frame: ask the person to look straight at the fixation light"
+NO_DISC = "disc out of frame: ask the person to look a little towards their nose"
+UNCLEAR_DISC = "disc unclear: refocus on the disc and take another"
+
+_CLEAR = 0.5
+_CLEAR_SHARE_OF_FIELD = 0.62  # a half-covered field must fail
+_SMALLEST_AREA_DISCS = 14.0  # square disc diameters; a 45-degree field has about 30
+_SMALLEST_FIELD_PX = 360
+_SMALLEST_DISC_PX = 44
+_SURE_OF_OUTLINE = 0.88
+
+
+def is_retina(seen: Survey) -> bool:
+    return seen.retina > 0.5
+
+
+def shows_enough_retina(seen: Survey) -> bool:
+    """Whether the field is wide enough to look for lesions in, unlike a crop of the disc."""
+    area = seen.in_field.sum() * (seen.cells.step / seen.scale_px) ** 2
+    return bool(area >= _SMALLEST_AREA_DISCS)
+
+
+def judge(view: View, field: Field, seen: Survey, disc: OpticDisc | None) -> Quality:
+    if not is_retina(seen):
+        return Quality(False, False, (_exposure(view.rgb[view.mask]) or NOT_A_RETINA,), 0.0)
+    clarity = seen.clarity(disc.centre_px, disc.diameter_px / 2) if disc else 0.0
+    macula_fault = _macula_fault(view, field, seen)
+    disc_fault = _disc_fault(view, seen, disc, clarity)
+    return Quality(
+        dr_gradable=macula_fault is None,
+        disc_gradable=disc_fault is None,
+        advice=tuple(dict.fromkeys(fault for fault in (macula_fault, disc_fault) if fault)),
+        disc_clarity=round(clarity * disc.confidence, 3) if disc else 0.0,
+    )
+
+
+def is_whole(disc: OpticDisc) -> bool:
+    """Whether the disc is all in the picture, large enough, and cleanly outlined."""
+    return (
+        disc.share_in_field > 0.9
+        and disc.confidence > _SURE_OF_OUTLINE
+        and disc.diameter_px >= _SMALLEST_DISC_PX
+    )
+
+
+def _macula_fault(view: View, field: Field, seen: Survey) -> str | None:
+    narrow = not shows_enough_retina(seen)
+    if field.diameter_px < _SMALLEST_FIELD_PX and not narrow:
+        return TOO_SMALL
+    clear_share = (seen.clear > _CLEAR).sum() * seen.cells.step**2 / field.unobstructed_px2
+    if clear_share < _CLEAR_SHARE_OF_FIELD:
+        return _field_fault(view, seen)
+    if narrow or seen.fovea is None or _depth(field, seen.fovea) < 0.75 * seen.scale_px:
+        return NO_MACULA
+    if seen.clarity(seen.fovea, seen.scale_px) < _CLEAR:
+        macula = _pixels(view, seen.fovea, seen.scale_px)
+        shaded = macula[:, 0].mean() < 0.7 * np.percentile(view.rgb[view.mask][:, 0], 75)
+        return SHADOW if shaded else _exposure(macula) or BLURRED
+    return None
+
+
+def _disc_fault(view: View, seen: Survey, disc: OpticDisc | None, clarity: float) -> str | None:
+    if disc and disc.diameter_px < _SMALLEST_DISC_PX:
+        return TOO_SMALL
+    if disc and clarity >= _CLEAR and is_whole(disc):
+        return None
+    if (seen.clear > _CLEAR).sum() < _CLEAR_SHARE_OF_FIELD * seen.in_field.sum():
+        return _field_fault(view, seen)
+    if disc is None or disc.share_in_field <= 0.9:
+        return NO_DISC
+    return _exposure(_pixels(view, disc.centre_px, disc.diameter_px / 2)) or UNCLEAR_DISC
+
+
+def _field_fault(view: View, seen: Survey) -> str:
+    if (seen.clear > _CLEAR).sum() > 0.25 * seen.in_field.sum():
+        return COVERED
+    return _exposure(view.rgb[view.mask]) or BLURRED
+
+
+def _exposure(pixels: Array) -> str | None:
+    """Only names the cause of a failure; the survey network decides that there is one."""
+    red, green, blue = np.median(pixels, axis=0) if len(pixels) else (0, 0, 0)
+    if max(red, green, blue) < 50:
+        return TOO_DARK
+    if green > 190 or (green > 130 and blue > 0.7 * red):
+        return WASHED_OUT
+    return None
+
+
+def _depth(field: Field, point: Array) -> float:
+    """How far inside the field's edge a point lies."""
+    outline = field.outline.astype(np.float32)
+    return cv2.pointPolygonTest(outline, (float(point[0]), float(point[1])), measureDist=True)
+
+
+def _pixels(view: View, centre: Array, radius_px: float) -> Array:
+    x, y = view.window.from_source(centre).round().astype(int).tolist()
+    circle = np.zeros(view.mask.shape, np.uint8)
+    cv2.circle(circle, (x, y), round(radius_px / view.window.step), 1, -1)
+    pixels: Array = view.rgb[circle.view(bool) & view.mask]
+    return pixels

@@ -1,0 +1,1 @@
+"""The int8 runtime and the shipped model bundle."""
