@@ -1,0 +1,1 @@
+"""The store: SQLite, the outbox and the original photographs."""

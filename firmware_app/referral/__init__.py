@@ -1,0 +1,1 @@
+"""From both eyes' findings and the history to one decision with reasons."""
