@@ -13,6 +13,8 @@ from firmware_app.photo.field import View
 from firmware_app.photo.pixels import Array, Mask, Rgb
 
 NO_LESION = -12.0  # a logit
+SURE = 4.0
+"""A logit. Fainter spots add a little to the DR score, but are neither counted nor drawn."""
 _RIM_PX = 9  # the field's edge carries glare
 _DISC_MARGIN = 1.1
 
@@ -25,6 +27,11 @@ class Spots:
     areas: Array
     peaks: Array
     """The highest logit in each."""
+
+    @property
+    def sure_areas(self) -> Array:
+        areas: Array = self.areas[self.peaks > SURE]
+        return areas
 
 
 @dataclass(frozen=True)
@@ -39,13 +46,17 @@ class LesionMap:
     spots: dict[Lesion, Spots]
 
     def summary(self) -> Lesions:
-        exudate_area = self.spots[Lesion.EXUDATE].areas.sum()
+        exudate_area = self.spots[Lesion.EXUDATE].sure_areas.sum()
         return Lesions(
-            microaneurysms=len(self.spots[Lesion.MICROANEURYSM].areas),
-            haemorrhages=len(self.spots[Lesion.HAEMORRHAGE].areas),
-            cotton_wool_spots=len(self.spots[Lesion.COTTON_WOOL].areas),
+            microaneurysms=len(self.spots[Lesion.MICROANEURYSM].sure_areas),
+            haemorrhages=len(self.spots[Lesion.HAEMORRHAGE].sure_areas),
+            cotton_wool_spots=len(self.spots[Lesion.COTTON_WOOL].sure_areas),
             exudate_fraction=self.share(exudate_area),
         )
+
+    def sure_mask(self, kind: Lesion) -> Mask:
+        _, regions = cv2.connectedComponents((self.logits[kind] > 0).view(np.uint8))
+        return np.append(False, self.spots[kind].peaks > SURE).take(regions.astype(int))
 
     def share(self, area_px: float) -> float:
         return round(float(area_px) / max(1, int(np.count_nonzero(self.searched))), 6)

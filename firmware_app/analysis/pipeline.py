@@ -21,7 +21,7 @@ from firmware_app.photo.window import Window
 
 PLAIN_DISEASE = 0.95
 """A score this high is reported even from a photograph too poor to show that an eye is healthy."""
-_FAINT_DISC = 0.2  # below this clarity, even a high glaucoma score means nothing
+_FAINT = 0.2  # below this clarity a landmark is a guess, and a high glaucoma score means nothing
 
 
 @dataclass(frozen=True)
@@ -68,7 +68,12 @@ def analyse(photo: Photo, bundle: Bundle, published: bool = False) -> Analysis:
     laguna = glaucoma = dr = papers = patch_exudates = None
     if measured.haemoglobin:
         laguna = measured.haemoglobin.indices(bundle.scores.haemoglobin_index)
-    if disc and is_whole(disc) and quality.disc_clarity > _FAINT_DISC:
+    if disc and not (is_whole(disc) and quality.disc_clarity > _FAINT):
+        disc = None
+    fovea = seen.fovea if lesions else None
+    if fovea is not None and seen.clarity(fovea, seen.scale_px) <= _FAINT:
+        fovea = None
+    if disc:
         glaucoma = score_glaucoma(disc, bundle.networks.glaucoma, bundle.scores.glaucoma)
         glaucoma = glaucoma if quality.disc_gradable or glaucoma.score >= PLAIN_DISEASE else None
     if lesions:
@@ -79,8 +84,8 @@ def analyse(photo: Photo, bundle: Bundle, published: bool = False) -> Analysis:
     findings = Findings(
         eye=seen.eye if is_retina(seen) else None,
         quality=quality,
-        disc=_disc(disc, photo) if disc and is_whole(disc) else None,
-        fovea=Point(*_in_file(seen.fovea, photo)) if seen.fovea is not None and lesions else None,
+        disc=_disc(disc, photo) if disc else None,
+        fovea=None if fovea is None else Point(*_in_file(fovea, photo)),
         laguna=laguna,
         glaucoma=glaucoma,
         lesions=lesions.summary() if lesions and dr else None,

@@ -9,7 +9,7 @@ from firmware_app.domain.findings import Quality
 from firmware_app.photo.field import Field, View
 from firmware_app.photo.pixels import Array
 
-NOT_A_RETINA = "not a retina: check the file, or aim the camera through the pupil"
+NOT_A_RETINA = "not a retina: check the file, or aim through the pupil and refocus"
 TOO_SMALL = "too small: use the camera's full-size file, not a thumbnail"
 TOO_DARK = "too dark: raise the flash, and dim the room so that the pupil widens"
 WASHED_OUT = "washed out: lower the flash, and keep daylight off the eye"
@@ -18,6 +18,7 @@ COVERED = "partly covered: lift the eyelid, and centre the camera on the pupil"
 SHADOW = "shadow on the macula: let the pupil widen in the dark for two minutes"
 NO_MACULA = "macula out of frame: ask the person to look straight at the fixation light"
 NO_DISC = "disc out of frame: ask the person to look a little towards their nose"
+UNCLEAR_MACULA = "macula unclear: refocus on the macula and take another"
 UNCLEAR_DISC = "disc unclear: refocus on the disc and take another"
 
 _CLEAR = 0.5
@@ -68,12 +69,13 @@ def _macula_fault(view: View, field: Field, seen: Survey) -> str | None:
     clear_share = (seen.clear > _CLEAR).sum() * seen.cells.step**2 / field.unobstructed_px2
     if clear_share < _CLEAR_SHARE_OF_FIELD:
         return _field_fault(view, seen)
-    if narrow or seen.fovea is None or _depth(field, seen.fovea) < 0.75 * seen.scale_px:
+    fovea = seen.expected_fovea if seen.fovea is None else seen.fovea
+    if narrow or fovea is None or _depth(field, fovea) < 0.75 * seen.scale_px:
         return NO_MACULA
-    if seen.clarity(seen.fovea, seen.scale_px) < _CLEAR:
-        macula = _pixels(view, seen.fovea, seen.scale_px)
+    if seen.fovea is None or seen.clarity(fovea, seen.scale_px) < _CLEAR:
+        macula = _pixels(view, fovea, seen.scale_px)
         shaded = macula[:, 0].mean() < 0.7 * np.percentile(view.rgb[view.mask][:, 0], 75)
-        return SHADOW if shaded else _exposure(macula) or BLURRED
+        return SHADOW if shaded else _exposure(macula) or UNCLEAR_MACULA
     return None
 
 

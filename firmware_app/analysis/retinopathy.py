@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from firmware_app.analysis.lesions import LesionMap
+from firmware_app.analysis.lesions import SURE, LesionMap
 from firmware_app.analysis.survey import Survey
 from firmware_app.domain.findings import Lesion, Retinopathy
 from firmware_app.inference.fitted import Scores
 from firmware_app.photo.pixels import Array
 
-_SURE = 3.0  # a logit
+_GRADE_CUTS = (0.5, 0.4, 0.4, 0.5)  # those of grades 2 and 3 are the default policy's thresholds
 _AREA_UNIT_PX = 25.0  # about one microaneurysm
 
 
@@ -21,6 +21,7 @@ class Burden:
     overall: Array
     macular: Array
     """Exudate within one disc diameter of the fovea, and in all."""
+    any_sure: bool
 
 
 def lesion_burden(lesions: LesionMap, seen: Survey) -> Burden:
@@ -28,8 +29,8 @@ def lesion_burden(lesions: LesionMap, seen: Survey) -> Burden:
     fovea = np.full(2, window.size / 2) if seen.fovea is None else window.from_source(seen.fovea)
     amounts = []
     for spots in lesions.spots.values():
-        sure = spots.peaks > _SURE
-        amounts += [len(sure), sure.sum(), spots.areas[sure].sum() / _AREA_UNIT_PX]
+        sure = spots.sure_areas
+        amounts += [len(spots.areas), len(sure), sure.sum() / _AREA_UNIT_PX]
 
     # Severe DR means many haemorrhages in every quadrant, so the emptiest quadrant counts.
     bleeds = lesions.spots[Lesion.HAEMORRHAGE]
@@ -40,9 +41,10 @@ def lesion_burden(lesions: LesionMap, seen: Survey) -> Burden:
     rows, columns = np.divmod(np.flatnonzero(logits > 0), logits.shape[1])
     near = np.hypot(columns - fovea[0], rows - fovea[1]) < seen.scale_px / window.step
     near &= seen.fovea is not None
-    sure_near = near & (logits[rows, columns] > _SURE)
+    sure_near = near & (logits[rows, columns] > SURE)
     macular = np.array([near.sum(), sure_near.sum(), len(rows)]) / _AREA_UNIT_PX
-    return Burden(np.log1p([*amounts, macular[1]]), np.log1p(macular))
+    any_sure = any(len(spots.sure_areas) for spots in lesions.spots.values())
+    return Burden(np.log1p([*amounts, macular[1]]), np.log1p(macular), any_sure)
 
 
 def grade_retinopathy(burden: Burden, scores: Scores) -> Retinopathy:
@@ -50,10 +52,12 @@ def grade_retinopathy(burden: Burden, scores: Scores) -> Retinopathy:
         model.probability(burden.overall) for model in scores.at_least_grade
     )
     severe = min(severe, referable)
-    at_least = np.array([max(mild, referable), referable, severe, min(proliferative, severe)])
+    at_least = np.array(
+        [mild * burden.any_sure, referable, severe, min(proliferative, severe)]
+    )
     return Retinopathy(
         score=round(referable, 4),
         severe_score=round(severe, 4),
-        grade=int((at_least >= 0.5).sum()),
+        grade=int(np.flatnonzero(at_least >= _GRADE_CUTS).max(initial=-1)) + 1,
         maculopathy=bool(burden.macular[0] > 0 and scores.maculopathy(burden.macular) > 0),
     )

@@ -61,6 +61,14 @@ class Survey:
         return self.likelier_eye if abs(self.right_eye) >= _SURE_OF_SIDE else None
 
     @property
+    def expected_fovea(self) -> Array | None:
+        """Where the disc says that the fovea should be."""
+        if self.disc is None:
+            return None
+        across = FOVEA_DISTANCE_DISCS * self.disc_diameter_px
+        return self.disc + np.array([-across if self.likelier_eye is Eye.RIGHT else across, 0])
+
+    @property
     def scale_px(self) -> float:
         """A usual disc's diameter in this eye. Discs vary more than their distance to the fovea."""
         if self.disc is None or self.fovea is None:

@@ -1,0 +1,3 @@
+from firmware_app.cli.main import main
+
+main()

@@ -1,0 +1,66 @@
+from collections import Counter
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from firmware_app.cli.options import Json, Overlays, Published, Runtime
+from firmware_app.cli.summaries import decision_lines, photograph_lines
+from firmware_app.cli.terminal import say, say_json, with_progress
+
+
+def analyse(
+    paths: Annotated[list[str], typer.Argument(metavar="PATH...", help="Photographs or folders.")],
+    as_json: Json = False,
+    overlays: Overlays = None,
+    published: Published = False,
+    _runtime: Annotated[
+        Runtime, typer.Option("--runtime", help="What runs the networks.")
+    ] = Runtime.ONNX,
+) -> None:
+    """Analyse photographs, storing nothing.
+
+    A refused file does not stop the rest; the exit status is then 1.
+
+    Example: eyecamp analyse DCIM --overlays pictures
+    """
+    from firmware_app.inference.bundle import load_bundle
+    from firmware_app.screening.examine import Examined, Examiner, side_by_side
+    from firmware_app.screening.files import list_photographs
+    from firmware_app.screening.home import home_folder, policy_in
+    from firmware_app.screening.overlays import overlay_paths, save_overlay
+
+    examiner = Examiner(load_bundle(), policy_in(home_folder()), published)
+    listing = list_photographs(paths)
+    files = listing.photographs
+    pictures = list(overlay_paths(files, overlays)) if overlays else [None] * len(files)
+
+    def report_on(job: tuple[str, Path | None]) -> dict[str, Any]:
+        file, picture = job
+        result = examiner.examine(file)
+        if picture and isinstance(result, Examined):
+            save_overlay(result, picture)
+            return examiner.as_json(result) | {"overlay": str(picture)}
+        return examiner.as_json(result)
+
+    tally: Counter[str] = Counter()
+    reports = side_by_side(report_on, zip(files, pictures, strict=True))
+    for report in with_progress(reports, len(files), "Analysing"):
+        tally[report["decision"].value if "decision" in report else "refused"] += 1
+        if as_json:
+            say_json(report)
+        else:
+            _summarise(report)
+    if len(files) > 1:
+        counts = ", ".join(f"{count} {name}" for name, count in tally.most_common())
+        say(f"{len(files)} photographs: {counts}.", aside=as_json)
+    if listing.passed_over:
+        say(f"Files passed over because they are not pictures: {listing.passed_over}.", aside=True)
+    raise typer.Exit(1 if tally["refused"] else 0)
+
+
+def _summarise(report: dict[str, Any]) -> None:
+    decided = decision_lines(report["decision"], report["reasons"]) if "decision" in report else ()
+    picture = [f"Overlay   {report['overlay']}"] if "overlay" in report else []
+    lines = [*decided, *photograph_lines(report), *picture]
+    say("\n  ".join([report["file"].replace("\n", "?"), *lines]) + "\n")

@@ -1,0 +1,45 @@
+"""Output that keeps users' text as text."""
+
+import json
+import re
+import sys
+from collections.abc import Iterable
+from typing import TypeVar
+
+import msgspec
+
+_Item = TypeVar("_Item")
+_UNPRINTABLE = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def say(text: str = "", *, aside: bool = False) -> None:
+    """Print without letting a name steer the terminal. An aside goes to standard error."""
+    stream = sys.stderr if aside else sys.stdout
+    encoding = stream.encoding or "utf-8"
+    safe = _UNPRINTABLE.sub("?", text).encode(encoding, "backslashreplace").decode(encoding)
+    print(safe, file=stream, flush=True)
+
+
+def say_json(value: object) -> None:
+    print(json.dumps(value, default=msgspec.to_builtins, allow_nan=False), flush=True)
+
+
+def with_progress(items: Iterable[_Item], total: int, what: str) -> Iterable[_Item]:
+    """Show a bar on standard error, when someone is there to see it."""
+    if not sys.stderr.isatty():
+        yield from items
+        return
+    from rich import progress
+    from rich.console import Console
+
+    bar = progress.Progress(
+        progress.TextColumn(what),
+        progress.BarColumn(),
+        progress.MofNCompleteColumn(),
+        progress.TimeRemainingColumn(),
+        console=Console(stderr=True, soft_wrap=True),
+        transient=True,
+        redirect_stdout=sys.stdout.isatty(),
+    )
+    with bar:
+        yield from bar.track(items, total)

@@ -1,0 +1,108 @@
+"""Training and quantization, on toy problems and on the committed weights."""
+
+import importlib
+
+import numpy as np
+import pytest
+
+pytest.importorskip("timm", reason="needs the train extra")
+
+import onnx
+import torch
+from sklearn.ensemble import GradientBoostingClassifier
+
+from firmware_app.analysis.contrast import local_contrast
+from firmware_app.analysis.glaucoma import appearance
+from firmware_app.analysis.pipeline import measure
+from firmware_app.domain.errors import ModelError
+from firmware_app.inference.bundle import SHIPPED, Networks
+from firmware_app.inference.encoding import unpack
+from firmware_app.inference.runtime import OnnxNetwork
+from firmware_app.photo.reader import read_photo
+from firmware_app.sample import PHOTOGRAPH
+from models import training
+from models.logistic import fit_logistic
+from models.microaneurysms import as_numbers
+from models.networks import ThinUNet, full_size
+from quantize.__main__ import INPUT_PX
+from quantize.export import to_onnx
+from quantize.int8 import float_network, quantize
+from quantize.parity import require_parity
+
+
+def test_the_device_unpacks_logits_as_training_does():
+    logits = torch.randn(1, 8, 3, 5)
+    assert np.array_equal(unpack(logits[0].permute(1, 2, 0).numpy()), full_size(logits)[0])
+
+
+def test_the_loop_learns_and_checkpoints(tmp_path, monkeypatch):
+    monkeypatch.setattr(training, "WEIGHTS", tmp_path)
+    net = torch.nn.Linear(1, 1, bias=False)
+    training.train("toy", net, lambda: (net.weight - 1.5).square().sum(), lambda: 0.0, 0.02, 0.3)
+    assert training.load("toy", torch.nn.Linear(1, 1, bias=False)).weight.item() == pytest.approx(
+        1.5, abs=0.1
+    )
+
+
+def test_quantization_passes_a_faithful_network_and_refuses_a_stray(retina):
+    rgb = np.asarray(retina.crop((300, 200, 556, 456)))
+    pictures = [local_contrast(rgb, np.ones((256, 256), bool))]
+    original = to_onnx(training.load("vessels", ThinUNet(1, (16, 24, 32))), 256)
+    reference = float_network(original)
+    assert (
+        require_parity("vessel", reference, OnnxNetwork(quantize(original, pictures)), pictures)
+        < 0.05
+    )
+    miscalibrated = OnnxNetwork(quantize(original, [np.full_like(rgb, 128)]))
+    with pytest.raises(ModelError, match="strays"):
+        require_parity("vessel", reference, miscalibrated, pictures)
+
+
+@pytest.mark.parametrize("name", INPUT_PX)
+def test_every_shipped_convolution_is_int8(name):
+    graph = onnx.load(SHIPPED / f"{name}.onnx").graph
+    made_by = {node.output[0]: node for node in graph.node}
+    types = {tensor.name: tensor.data_type for tensor in graph.initializer}
+    weights = [made_by[node.input[1]].input[0] for node in graph.node if node.op_type == "Conv"]
+    assert {types[weight] for weight in weights} == {onnx.TensorProto.INT8}
+
+
+def test_the_shipped_networks_come_from_the_committed_weights(examiner):
+    def trained(name):
+        net = training.load(name, importlib.import_module(f"models.{name}").network())
+        return float_network(to_onnx(net, INPUT_PX[name]))
+
+    floats, shipped = (
+        Networks(**{name: trained(name) for name in INPUT_PX}),
+        examiner.bundle.networks,
+    )
+    before, after = (measure(read_photo(PHOTOGRAPH), networks) for networks in (floats, shipped))
+    assert after.disc.centre_px == pytest.approx(before.disc.centre_px, abs=3)
+    assert after.disc.vcdr == pytest.approx(before.disc.vcdr, abs=0.04)
+    assert appearance(after.disc, shipped.glaucoma) == pytest.approx(
+        appearance(after.disc, floats.glaucoma), abs=0.6
+    )
+    for name in ("lesions", "exudate_patches"):
+        logits = [
+            getattr(n, name)(after.lesions.contrast).clip(-11, 11).ravel()
+            for n in (floats, shipped)
+        ]
+        assert np.corrcoef(logits)[0, 1] > 0.9
+
+
+def test_boosted_trees_as_numbers_match_scikit_learn():
+    features = np.random.default_rng(0).normal(size=(300, 5)).astype(np.float32)
+    fitted = GradientBoostingClassifier(n_estimators=20).fit(
+        features, features[:, 0] * features[:, 1] > 0.2
+    )
+    expected = fitted.predict_proba(features)[:, 1]
+    assert as_numbers(fitted).probability(features) == pytest.approx(expected, abs=1e-4)
+
+
+def test_logistic_fit_recovers_weights_and_keeps_them_rising():
+    rng = np.random.default_rng(0)
+    features = rng.normal(3, 2, (8000, 2))
+    truth = rng.logistic(size=8000) < features @ [1.0, -0.5] - 1
+    free = fit_logistic(features, truth, np.ones(8000), 0.1, rising=False)
+    assert (*free.weights, free.bias) == pytest.approx((1, -0.5, -1), abs=0.12)
+    assert fit_logistic(features, truth, np.ones(8000), 0.1).weights[1] == 0
