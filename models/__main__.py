@@ -16,7 +16,7 @@ MINUTES = {
     "vessels": 3.0,
     "survey": 16.0,
     "disc": 13.0,
-    "glaucoma": 2.5,
+    "glaucoma": 8.0,
     "exudate_patches": 1.5,
 }
 """The networks in the order that they depend on each other, with the shipped training times."""

@@ -60,6 +60,14 @@ def test_folders_and_overlays(eyes, tmp_path):
     assert disc_green[:, :1024].sum() > 300
 
 
+def test_an_overlay_that_cannot_be_saved_costs_no_result(eyes, tmp_path):
+    (tmp_path / "right.overlay.png").mkdir()
+    done = eyecamp("analyse", *eyes, "--json", "--overlays", tmp_path, status=1)
+    assert ["overlay" in line for line in json_lines(done)] == [False, True]
+    assert "cannot be written" in done.stderr
+    assert len(list(tmp_path.iterdir())) == 2
+
+
 def test_an_empty_folder_is_no_success(tmp_path):
     assert "REFUSED" in eyecamp("analyse", tmp_path, status=1).stdout
 
@@ -125,6 +133,7 @@ def test_the_programmes_policy_decides(eyes, home):
         (["screen", "--laser"], "--patient or --token"),
         (["screen", "--patient", "1", "--left-pressure", "nan"], "eye pressure"),
         (["screen", "--patient", "1", "--left-acuity", "good"], "6/18"),
+        (["screen", "--patient", "1", *["--left-pressure", "35"] * 2], "given twice"),
         (["evaluate", "missing.csv"], "cannot be read"),
         (["analyse", "a.jpg", "--overlays", __file__], "Overlays cannot be written"),
     ],

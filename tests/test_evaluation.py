@@ -96,9 +96,9 @@ def test_an_ungradable_counts_as_a_referral(eyes, tmp_path):
     (tmp_path / "empty.jpg").touch()
     cases(tmp_path, f"file,dr_grade\n{eyes[0]},0\nempty.jpg,0\n{eyes[1]},3\nempty.jpg,3\n")
     found = figures(tmp_path / "labels.csv")
-    assert found["Referable DR specificity"]["count"] == "1 of 2"
-    assert found["Referable DR sensitivity"]["count"] == "1 of 2"
-    assert found["Referable DR AUC"]["count"].startswith("2 of 4 graded")
+    assert found["Referable DR specificity"]["count"] == "1 of 2, 1 ungradable"
+    assert found["Referable DR sensitivity"]["count"] == "1 of 2, 1 ungradable"
+    assert found["Referable DR AUC"]["count"] == "2 of 4 photographs, 1 positive"
 
 
 def test_a_wrong_folder_is_an_error(tmp_path):

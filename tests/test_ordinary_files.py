@@ -113,6 +113,15 @@ def test_the_sample_is_a_healthy_left_eye(retina, report_on):
     assert math.dist((found["fovea"]["x"], found["fovea"]["y"]), (705, 700)) < 40
 
 
+def test_a_mistyped_exif_tag_does_not_stop_the_rotation(retina, report_on):
+    exif = Image.Exif()
+    exif.update({0x0112: 6, 0x010F: "Optomed"})
+    text_as_resolution = exif.tobytes().replace(b"\x01\x0f\x00\x02", b"\x01\x1a\x00\x02")
+    assert text_as_resolution != exif.tobytes()
+    found = report_on(retina.transpose(TURN.ROTATE_90), format="JPEG", exif=text_as_resolution)
+    assert (found["decision"], found["eye"]) == ("routine", "left")
+
+
 def test_a_mirrored_left_eye_is_a_right_eye(retina, report_on):
     assert report_on(ImageOps.mirror(retina))["eye"] == "right"
 

@@ -86,19 +86,24 @@ def test_ids_hold_everywhere_and_tokens_at_one_camp(visit):
         return visit(Label(text, is_token), camp=camp, history=URGENT).patient_id
 
     assert person("ab7", "Melur") == person(" AB7 ", "Tenkasi")
+    assert person("\u200e007", "Melur") == person("007", "Melur")
+    assert person("12", "École", True) == person("12", "école", True)
     assert person("007", "Melur") != person("7", "Melur")
     assert person("12", "Melur", True) == person("12", "melur", True) != person("12", "Melur")
-    assert person("12", "Melur", True) != person("12", "Tenkasi", True) == person("12", None, True)
+    assert person("12", "Melur", True) != person("12", "Tenkasi", True)
+    assert visit("9", history=URGENT).camp == "Tenkasi"
+    with pytest.raises(InputError, match="Name the camp"):
+        person("12", None, True)
 
 
-@given(st.text(st.characters(exclude_categories=["Cc", "Cs", "Z"]), min_size=1, max_size=30))
+@given(st.text(st.characters(exclude_categories=["Cc", "Cf", "Cs", "Z"]), min_size=1, max_size=30))
 def test_any_typed_id_comes_back_as_typed(tmp_path_factory, examiner, text):
     home = tmp_path_factory.mktemp("home")
     screen(home, examiner, Arrival(Label(text), {}, camp=text, history=URGENT))
     assert [(visit.patient, visit.camp) for visit in stored_visits(home)] == [(text, text)]
 
 
-@pytest.mark.parametrize("text", ["", "  ", "a\x1b[2J", "x" * 101])
+@pytest.mark.parametrize("text", ["", "  ", "\u200b", "a\x1b[2J", "x" * 101])
 def test_an_impossible_id_is_refused(text):
     with pytest.raises(InputError, match="patient ID"):
         Label(text)
@@ -118,6 +123,14 @@ def test_another_patients_photograph_clears_nobody(visit, eyes):
     visit("1", eyes[:1], eyes[1:])
     assert "another patient" in visit("2", eyes[:1], eyes[1:]).reasons[0].text
     assert visit("1", eyes[:1], eyes[1:]).decision.value == "routine"
+
+
+def test_last_years_photographs_clear_nobody(visit, eyes, home):
+    visit("1", eyes[:1], eyes[1:])
+    rows(home, "UPDATE visits SET at = '2025-03-01T09:00:00+00:00'")
+    record = visit("1", eyes[:1], eyes[1:])
+    assert record.decision.value == "retake"
+    assert record.reasons[0].text == "old photograph: it was already used on 2025-03-01"
 
 
 def test_three_tries_must_be_three_photographs(visit, eyes, retina, tmp_path):
@@ -149,6 +162,7 @@ def test_visits_at_once_neither_lock_nor_double(visit, home):
         (lambda home: (home / DATABASE).write_bytes(b"not a database" * 99), "not a database"),
         (lambda home: (home / DATABASE).unlink(), "photographs are there"),
         (lambda home: (home / DATABASE).write_bytes(b""), "photographs are there"),
+        (lambda home: (home / DATABASE).write_bytes(b"S"), "photographs are there"),
     ],
 )
 def test_a_store_that_is_not_ours_to_change_is_left_untouched(spoil, message, visit, eyes, home):

@@ -60,6 +60,7 @@ def summary(decision):
         ([shot(dr=0.99, macula=False)], "refer", ["moderate_dr", "poor_photograph"]),
         ([shot(glaucoma=LIMITS.glaucoma_score)], "refer", ["glaucoma_score"]),
         ([shot(glaucoma=0.9, clarity=0.6), GOOD], "routine", ["nothing_seen"]),
+        ([shot(glaucoma=0.99, clarity=0.6), GOOD], "refer", ["glaucoma_score"]),
         ([shot(glaucoma=0.9, clarity=1.0), GOOD], "refer", ["glaucoma_score"]),
         ([shot(glaucoma=0.99, disc=False)], "refer", ["glaucoma_score", "poor_photograph"]),
         ([shot(vcdr=0.6)], "refer", ["cup_asymmetry"]),
@@ -93,8 +94,8 @@ def test_only_an_absent_or_blind_eye_is_excused_and_never_both():
     assert decide([], right=absent).outcome is Outcome.ROUTINE
     assert decide([], right=blind).outcome is Outcome.ROUTINE
     assert summary(decide([], right=impossible)) == ("refer", ["ungradable"])
-    both = decide_visit({}, History(right=absent, left=blind), None, POLICY)
-    assert summary(both) == ("refer", ["no_eye_graded"])
+    for left in ([], [shot(dr=None)]):
+        assert summary(decide([], left, right=absent, left=blind)) == ("refer", ["no_eye_graded"])
 
 
 def test_a_referral_stays_open_until_it_is_attended():
@@ -153,6 +154,6 @@ def test_a_faulty_policy_is_refused_with_its_cause(text, cause, tmp_path):
 
 def test_acuity_as_people_write_it():
     assert [snellen(text) for text in ("6/12", " 20 / 40", "6/7,5", "hm")] == [0.5, 0.5, 0.8, 0]
-    for text in ("0.3", "6/0", "six"):
+    for text in ("0.3", "6/0", "six", "18/6", "60/6"):
         with pytest.raises(InputError, match="fraction"):
             snellen(text)

@@ -12,15 +12,13 @@ from firmware_app.analysis.optic_disc import OpticDisc, Outline, outline_disc
 from firmware_app.analysis.quality import is_retina, is_whole, judge, shows_enough_retina
 from firmware_app.analysis.retinopathy import grade_retinopathy, lesion_burden
 from firmware_app.analysis.survey import SURVEY_PX, USUAL_DISC_SHARE, Survey, survey
-from firmware_app.domain.findings import Disc, Findings, Point, Published, Quality
+from firmware_app.domain.findings import PLAIN_DISEASE, Disc, Findings, Point, Published, Quality
 from firmware_app.inference.bundle import Bundle, Networks
 from firmware_app.photo.field import VIEW_PX, Field, View, find_field, view_through, whole_view
 from firmware_app.photo.pixels import Array
 from firmware_app.photo.reader import Photo
 from firmware_app.photo.window import Window
 
-PLAIN_DISEASE = 0.95
-"""A score this high is reported even from a photograph too poor to show that an eye is healthy."""
 _FAINT = 0.2  # below this clarity a landmark is a guess, and a high glaucoma score means nothing
 
 

@@ -23,6 +23,8 @@ UNCLEAR_DISC = "disc unclear: refocus on the disc and take another"
 
 _CLEAR = 0.5
 _CLEAR_SHARE_OF_FIELD = 0.62  # a half-covered field must fail
+_MACULA_RADIUS_DISCS = 2.0  # out to the vessel arcades
+_CLEAR_SHARE_OF_MACULA = 0.82
 _SMALLEST_AREA_DISCS = 14.0  # square disc diameters; a 45-degree field has about 30
 _SMALLEST_FIELD_PX = 360
 _SMALLEST_DISC_PX = 44
@@ -30,7 +32,7 @@ _SURE_OF_OUTLINE = 0.88
 
 
 def is_retina(seen: Survey) -> bool:
-    return seen.retina > 0.5
+    return seen.retina > 0.6
 
 
 def shows_enough_retina(seen: Survey) -> bool:
@@ -70,12 +72,22 @@ def _macula_fault(view: View, field: Field, seen: Survey) -> str | None:
     if clear_share < _CLEAR_SHARE_OF_FIELD:
         return _field_fault(view, seen)
     fovea = seen.expected_fovea if seen.fovea is None else seen.fovea
-    if narrow or fovea is None or _depth(field, fovea) < 0.75 * seen.scale_px:
+    if narrow or fovea is None:
         return NO_MACULA
+    around = seen.cells_within(fovea, _MACULA_RADIUS_DISCS * seen.scale_px)
+    needed = _CLEAR_SHARE_OF_MACULA * np.pi * (_MACULA_RADIUS_DISCS * seen.scale_px) ** 2
+    if (around & seen.in_field).sum() * seen.cells.step**2 < needed:
+        obstructed = seen.in_field.sum() * seen.cells.step**2 < 0.85 * field.unobstructed_px2
+        return COVERED if obstructed else NO_MACULA
+    centre = _pixels(view, fovea, seen.scale_px / 4)
+    if not len(centre) or np.mean((centre.max(axis=1) < 6) | (centre.min(axis=1) > 245)) > 0.5:
+        return COVERED  # no retina is pure black or white
     if seen.fovea is None or seen.clarity(fovea, seen.scale_px) < _CLEAR:
         macula = _pixels(view, fovea, seen.scale_px)
         shaded = macula[:, 0].mean() < 0.7 * np.percentile(view.rgb[view.mask][:, 0], 75)
         return SHADOW if shaded else _exposure(macula) or UNCLEAR_MACULA
+    if (around & (seen.clear > _CLEAR)).sum() * seen.cells.step**2 < needed:
+        return COVERED
     return None
 
 
@@ -105,12 +117,6 @@ def _exposure(pixels: Array) -> str | None:
     if green > 190 or (green > 130 and blue > 0.7 * red):
         return WASHED_OUT
     return None
-
-
-def _depth(field: Field, point: Array) -> float:
-    """How far inside the field's edge a point lies."""
-    outline = field.outline.astype(np.float32)
-    return cv2.pointPolygonTest(outline, (float(point[0]), float(point[1])), measureDist=True)
 
 
 def _pixels(view: View, centre: Array, radius_px: float) -> Array:

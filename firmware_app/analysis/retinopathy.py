@@ -52,9 +52,7 @@ def grade_retinopathy(burden: Burden, scores: Scores) -> Retinopathy:
         model.probability(burden.overall) for model in scores.at_least_grade
     )
     severe = min(severe, referable)
-    at_least = np.array(
-        [mild * burden.any_sure, referable, severe, min(proliferative, severe)]
-    )
+    at_least = np.array([mild * burden.any_sure, referable, severe, min(proliferative, severe)])
     return Retinopathy(
         score=round(referable, 4),
         severe_score=round(severe, 4),

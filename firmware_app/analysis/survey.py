@@ -75,12 +75,15 @@ class Survey:
             return self.disc_diameter_px
         return float(np.hypot(*(self.disc - self.fovea))) / FOVEA_DISTANCE_DISCS
 
-    def clarity(self, centre: Array, radius_px: float) -> float:
-        """Mean clarity of a circle's part in the field."""
+    def cells_within(self, centre: Array, radius_px: float) -> Mask:
         rows, columns = np.indices(self.clear.shape)
         x, y = self.cells.from_source(centre)
-        near = np.hypot(columns - x, rows - y) <= max(radius_px / self.cells.step, 1.5)
-        near &= self.in_field
+        near: Mask = np.hypot(columns - x, rows - y) <= max(radius_px / self.cells.step, 1.5)
+        return near
+
+    def clarity(self, centre: Array, radius_px: float) -> float:
+        """Mean clarity of a circle's part in the field."""
+        near = self.cells_within(centre, radius_px) & self.in_field
         return float(self.clear[near].mean()) if near.any() else 0.0
 
 

@@ -7,6 +7,7 @@ import typer
 from firmware_app.cli.options import Json, Overlays, Published, Runtime
 from firmware_app.cli.summaries import decision_lines, photograph_lines
 from firmware_app.cli.terminal import say, say_json, with_progress
+from firmware_app.domain.errors import InputError
 
 
 def analyse(
@@ -35,11 +36,17 @@ def analyse(
     files = listing.photographs
     pictures = list(overlay_paths(files, overlays)) if overlays else [None] * len(files)
 
+    unsaved: list[str] = []
+
     def report_on(job: tuple[str, Path | None]) -> dict[str, Any]:
         file, picture = job
         result = examiner.examine(file)
         if picture and isinstance(result, Examined):
-            save_overlay(result, picture)
+            try:
+                save_overlay(result, picture)
+            except InputError as error:
+                unsaved.append(str(error))
+                return examiner.as_json(result)
             return examiner.as_json(result) | {"overlay": str(picture)}
         return examiner.as_json(result)
 
@@ -56,6 +63,8 @@ def analyse(
         say(f"{len(files)} photographs: {counts}.", aside=as_json)
     if listing.passed_over:
         say(f"Files passed over because they are not pictures: {listing.passed_over}.", aside=True)
+    if unsaved:
+        raise InputError(f"{unsaved[0]} Overlays not saved: {len(unsaved)}.")
     raise typer.Exit(1 if tally["refused"] else 0)
 
 

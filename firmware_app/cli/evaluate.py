@@ -35,6 +35,10 @@ def evaluate(
 
     cases = read_labels(labels, split, photos)
     require_files(cases)
+    if not any(case.values or case.masks or case.eye for case in cases):
+        raise InputError(
+            f"{labels} has no labels. Name its columns, for example, dr_grade, glaucoma or eye."
+        )
     examiner = Examiner(load_bundle(), policy_in(home_folder()), published)
     trials = list(with_progress(run_trials(cases, examiner), len(cases), "Evaluating"))
     refused = [trial for trial in trials if trial.error]

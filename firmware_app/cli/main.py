@@ -42,6 +42,6 @@ def _eyecamp(
 def main() -> None:
     try:
         app(prog_name="eyecamp")
-    except EyecampError as error:
+    except (EyecampError, OSError) as error:
         say(f"Error: {error}", aside=True)
         raise SystemExit(1) from None

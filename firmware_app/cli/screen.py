@@ -21,8 +21,8 @@ _Photos = Annotated[
 _Missing = Annotated[
     NoPhotograph | None, typer.Option(help="Why this eye has no gradable photograph.")
 ]
-_Pressure = Annotated[float | None, typer.Option(metavar="MMHG", help="Eye pressure.")]
-_Acuity = Annotated[str | None, typer.Option(metavar="6/N", help="Acuity through a pinhole.")]
+_Pressure = Annotated[list[float] | None, typer.Option(metavar="MMHG", help="Eye pressure.")]
+_Acuity = Annotated[list[str] | None, typer.Option(metavar="6/N", help="Acuity through a pinhole.")]
 
 
 def screen(
@@ -73,8 +73,8 @@ def screen(
         files={Eye.RIGHT: right or [], Eye.LEFT: left or []},
         camp=camp,
         history=History(
-            right=EyeHistory(right_missing, right_pressure, snellen(right_acuity)),
-            left=EyeHistory(left_missing, left_pressure, snellen(left_acuity)),
+            right=_eye_history(right_missing, right_pressure, right_acuity),
+            left=_eye_history(left_missing, left_pressure, left_acuity),
             symptoms=tuple(symptom or ()),
             earlier_laser=laser,
             referral_attended=attended,
@@ -89,6 +89,15 @@ def screen(
     raise typer.Exit(1 if any(each.shot.findings is None for each in screened.photographs) else 0)
 
 
+def _eye_history(
+    missing: NoPhotograph | None, pressures: list[float] | None, acuities: list[str] | None
+) -> EyeHistory:
+    if len(pressures or ()) > 1 or len(acuities or ()) > 1:
+        raise InputError("An eye's pressure or acuity is given twice. Is one the other eye's?")
+    acuity = snellen(acuities[0]) if acuities else None
+    return EyeHistory(missing, pressures[0] if pressures else None, acuity)
+
+
 def show_visit(screened: "Screened", as_json: bool) -> None:
     record = screened.record
     if as_json:
@@ -96,7 +105,10 @@ def show_visit(screened: "Screened", as_json: bool) -> None:
             each.report | {"given_for": each.eye, "sha256": each.sha256, "doubt": each.shot.doubt}
             for each in screened.photographs
         ]
-        say_json(msgspec.to_builtins(record) | {"photographs": photographs})
+        say_json(
+            msgspec.to_builtins(record)
+            | {"returning": screened.returning, "photographs": photographs}
+        )
         return
     for each in screened.photographs:
         doubt = (
@@ -104,5 +116,5 @@ def show_visit(screened: "Screened", as_json: bool) -> None:
         )
         title = f"{each.eye.value.capitalize()} eye: {each.report['file']}".replace("\n", "?")
         say("\n  ".join([title, *photograph_lines(each.report), *doubt]) + "\n")
-    say(f"Patient {record.patient}")
+    say(f"Patient {record.patient} ({'returning' if screened.returning else 'new'}), {record.camp}")
     say("\n".join(decision_lines(record.decision, record.reasons)))

@@ -5,6 +5,9 @@ from enum import Enum
 
 from firmware_app.domain.errors import InputError
 
+PLAIN_DISEASE = 0.95
+"""A score this high counts even from a photograph too poor to show that an eye is healthy."""
+
 
 class Eye(str, Enum):
     RIGHT = "right"

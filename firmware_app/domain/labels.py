@@ -8,10 +8,16 @@ from firmware_app.domain.errors import InputError
 MAX_CHARACTERS = 100
 
 
+def lookup_key(name: str) -> str:
+    """The same however letters were cased or composed, and whatever invisible marks were pasted."""
+    visible = "".join(character for character in name if unicodedata.category(character) != "Cf")
+    return " ".join(unicodedata.normalize("NFKC", visible).casefold().split())
+
+
 def typed_name(text: str, what: str) -> str:
     """The text without stray spaces, or an error if it cannot be a name."""
     name = " ".join(text.split())
-    if not name or len(name) > MAX_CHARACTERS:
+    if not lookup_key(name) or len(name) > MAX_CHARACTERS:
         raise InputError(f"{what} must have 1 to {MAX_CHARACTERS} characters.")
     if any(unicodedata.category(character) in ("Cc", "Cs") for character in name):
         raise InputError(f"{what} holds a character that cannot be printed. Type it again.")
@@ -31,5 +37,4 @@ class Label:
 
     @property
     def lookup(self) -> str:
-        """The same however the letters were cased or composed. Leading zeros count."""
-        return unicodedata.normalize("NFKC", self.text).casefold()
+        return lookup_key(self.text)

@@ -33,7 +33,7 @@ class EyeHistory:
     def __post_init__(self) -> None:
         if self.pressure_mmhg is not None and not 0 < self.pressure_mmhg <= 100:
             raise InputError("An eye pressure must be above 0 and at most 100 mmHg.")
-        if self.acuity is not None and not 0 <= self.acuity <= 3:
+        if self.acuity is not None and not 0 <= self.acuity <= 2:
             raise InputError("Write an acuity as a fraction, such as 6/18 or 20/60.")
 
 
@@ -56,13 +56,11 @@ class Consent:
     research: bool = False
 
 
-def snellen(text: str | None) -> float | None:
+def snellen(text: str) -> float:
     """A typed acuity such as 6/18 or 20/60, as a decimal. Counting fingers and worse are 0."""
-    if text is None:
-        return None
     if text.strip().upper() in ("CF", "HM", "PL", "LP", "NPL", "NLP"):
         return 0.0
-    fraction = re.fullmatch(r"\s*(\d{1,2})\s*/\s*([1-9]\d{0,3}(?:[.,]\d+)?)\s*", text)
+    fraction = re.fullmatch(r"\s*([1-6]|10|20)\s*/\s*([1-9]\d{0,3}(?:[.,]\d+)?)\s*", text)
     if fraction is None:
         raise InputError(f"'{text}' is not an acuity. Write a fraction, such as 6/18 or 20/60.")
     return int(fraction[1]) / float(fraction[2].replace(",", "."))

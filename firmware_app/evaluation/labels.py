@@ -136,7 +136,7 @@ def _rows(table: Path) -> tuple[list[str], list[tuple[int, list[str]]]]:
             rows = [(line, cells) for line, cells in stripped if any(cells)]
             for index, (_, cells) in enumerate(rows[:20]):
                 header = [re.sub(r"[\s-]+", "_", cell.lower()) for cell in cells]
-                if "file" in header and len(header) > 1:
+                if "file" in header:
                     if twice := {name for name in header if name and header.count(name) > 1}:
                         raise InputError(f"{table} has two columns called '{min(twice)}'.")
                     return header, rows[index + 1 :]
@@ -144,7 +144,7 @@ def _rows(table: Path) -> tuple[list[str], list[tuple[int, list[str]]]]:
         raise InputError(f"{table} cannot be read: {error.strerror}.") from error
     except (UnicodeError, csv.Error) as error:
         raise InputError(f"{table} is not UTF-8 text. Save it as 'CSV UTF-8'.") from error
-    raise InputError(f"{table} needs a header with a 'file' column and at least one label column.")
+    raise InputError(f"{table} needs a header with a 'file' column.")
 
 
 def _case(row: dict[str, str], mask_folder: Path, photo_folder: Path) -> Case:

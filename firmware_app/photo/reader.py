@@ -2,13 +2,12 @@
 
 import io
 import stat
-import struct
 import warnings
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-from PIL import ExifTags, Image, ImageOps, UnidentifiedImageError
+from PIL import ExifTags, Image, UnidentifiedImageError
 
 from firmware_app.domain.errors import PhotoError
 from firmware_app.photo.pixels import Rgb
@@ -18,9 +17,18 @@ MAX_MEGAPIXELS = 80
 MAX_MEGABYTES = 500  # 80 megapixels of uncompressed 16-bit RGB
 MIN_SIDE_PX = 128
 WORKING_SIDE_PX = 1200  # the lesion stages' 1,024 px, with room for a border
-_QUARTER_TURNS = (5, 6, 7, 8)  # EXIF orientations
+_TO_UPRIGHT = {  # by EXIF orientation; from 5 on, height and width change places
+    2: Image.Transpose.FLIP_LEFT_RIGHT,
+    3: Image.Transpose.ROTATE_180,
+    4: Image.Transpose.FLIP_TOP_BOTTOM,
+    5: Image.Transpose.TRANSPOSE,
+    6: Image.Transpose.ROTATE_270,
+    7: Image.Transpose.TRANSVERSE,
+    8: Image.Transpose.ROTATE_90,
+}
 _GREY_SPREAD = 6  # JPEG leaves a few levels of colour in a grey picture
 
+_CUT_SHORT = "The file is cut short or damaged. Copy it from the camera again."
 _TOO_LARGE = f"The picture is over {MAX_MEGAPIXELS} megapixels. Set the camera to a smaller size."
 
 
@@ -66,10 +74,10 @@ def decode(content: bytes) -> Photo:
         ) from error
     except Image.DecompressionBombError as error:
         raise PhotoError(_TOO_LARGE) from error
-    except (OSError, ValueError, SyntaxError, EOFError, TypeError, struct.error) as error:
-        raise PhotoError(
-            "The file is cut short or damaged. Copy it from the camera again."
-        ) from error
+    except PhotoError:
+        raise
+    except Exception as error:  # damage reaches us from Pillow as almost any exception
+        raise PhotoError(_CUT_SHORT) from error
     _require_colour(photo.rgb)
     return photo
 
@@ -86,18 +94,27 @@ def _upright(image: Image.Image) -> Photo:
     image.draft("RGB", (width // reduction, height // reduction))
     still_to_reduce = reduction // round(width / image.width)
     image.load()
+    if image.format in ("JPEG", "MPO") and _ends_in_filler(image):
+        raise PhotoError(_CUT_SHORT)
     orientation = image.getexif().get(ExifTags.Base.Orientation, 1)
     if image.mode not in ("RGB", "RGBA"):
         image = image.convert("RGBA")
     if still_to_reduce > 1:
         image = image.reduce(still_to_reduce)
-    if orientation != 1:
-        image.getexif()[ExifTags.Base.Orientation] = orientation
-        image = ImageOps.exif_transpose(image)
+    if orientation in _TO_UPRIGHT:  # Pillow's own helper fails on one mistyped tag anywhere
+        image = image.transpose(_TO_UPRIGHT[orientation])
     if image.mode == "RGBA":
         image = Image.composite(image, Image.new("RGBA", image.size), image).convert("RGB")
-    turned = orientation in _QUARTER_TURNS
+    turned = orientation in (5, 6, 7, 8)
     return Photo(np.asarray(image), reduction, (width, height) if turned else (height, width))
+
+
+def _ends_in_filler(image: Image.Image) -> bool:
+    """A JPEG that stops early but has its end marker decodes, with mid-grey for what is lost."""
+    first, last = (
+        np.asarray(image.crop((0, y, image.width, y + 1))) for y in (0, image.height - 1)
+    )
+    return bool((last == 128).all() and not (first == 128).all())
 
 
 def _require_colour(rgb: Rgb) -> None:

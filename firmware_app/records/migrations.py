@@ -20,7 +20,7 @@ CREATE TABLE events (
 CREATE INDEX events_by_patient ON events (patient);
 CREATE INDEX events_by_visit ON events (visit);
 CREATE TABLE outbox (event TEXT PRIMARY KEY REFERENCES events (id), delivered_at TEXT);
-CREATE TABLE camps (number INTEGER PRIMARY KEY, id TEXT NOT NULL UNIQUE, name TEXT NOT NULL);
+CREATE TABLE camps (id TEXT PRIMARY KEY, name TEXT NOT NULL, lookup TEXT NOT NULL);
 CREATE TABLE patients (id TEXT PRIMARY KEY);
 CREATE TABLE labels (
     patient TEXT NOT NULL REFERENCES patients (id), camp TEXT REFERENCES camps (id),

@@ -16,7 +16,7 @@ from firmware_app.domain.decisions import Decision, Outcome, Reason
 from firmware_app.domain.errors import StoreError
 from firmware_app.domain.events import Event, EventKind
 from firmware_app.domain.findings import Eye, Findings
-from firmware_app.domain.labels import Label
+from firmware_app.domain.labels import Label, lookup_key
 from firmware_app.domain.visit import Consent, History
 from firmware_app.records.migrations import migrate
 from firmware_app.records.originals import Originals, flush_folder
@@ -25,6 +25,7 @@ from firmware_app.records.transaction import writing
 DATABASE = "eyecamp.db"
 _WAIT_FOR_LOCK_S = 30
 _PAGE = 500
+_SMALLEST_DATABASE_BYTES = 512  # SQLite takes a shorter stump for an empty database
 _TABLES = {
     EventKind.CAMP_STARTED: "camps",
     EventKind.PATIENT_REGISTERED: "patients",
@@ -67,7 +68,7 @@ class VisitRecord:
 def open_store(home: Path) -> Iterator["Store"]:
     path = home / DATABASE
     try:
-        if not path.exists() or not path.stat().st_size:
+        if not _holds_a_database(path):
             _create(path)
         connection = sqlite3.connect(path, _WAIT_FOR_LOCK_S, isolation_level=None)
         with closing(connection):
@@ -84,9 +85,12 @@ def open_store(home: Path) -> Iterator["Store"]:
         ) from error
 
 
+def _holds_a_database(path: Path) -> bool:
+    return path.exists() and path.stat().st_size >= _SMALLEST_DATABASE_BYTES
+
+
 def _create(path: Path) -> None:
-    has_originals = any((path.parent / "photographs").glob("*/*"))
-    if has_originals and not (path.exists() and path.stat().st_size):
+    if any((path.parent / "photographs").glob("*/*")) and not _holds_a_database(path):
         raise StoreError(
             f"{path} is missing or empty, but its photographs are there. Put the database back, "
             "or choose another home."
@@ -110,11 +114,11 @@ class Store:
         """The id of the camp of that name or, without a name, of the latest visit's."""
         if name is None:
             return self._one("SELECT camp FROM visits ORDER BY number DESC")
-        return self._one("SELECT id FROM camps WHERE name = ? COLLATE NOCASE", name)
+        return self._one("SELECT id FROM camps WHERE lookup = ?", lookup_key(name))
 
     def start_camp(self, name: str) -> str:
         camp = _new_id()
-        self._record(EventKind.CAMP_STARTED, {"id": camp, "name": name})
+        self._record(EventKind.CAMP_STARTED, {"id": camp, "name": name, "lookup": lookup_key(name)})
         return camp
 
     def patient(self, label: Label, camp: str) -> str | None:
@@ -136,14 +140,10 @@ class Store:
         self._record(EventKind.VISIT_OPENED, row, patient, visit)
         return visit
 
-    def belongs_to_another(self, sha256: str, patient: str) -> bool:
-        """Whether this photograph was first given to somebody else."""
-        first = self._one(
-            "SELECT v.patient FROM photographs p JOIN visits v ON v.id = p.visit "
-            "WHERE p.sha256 = ? ORDER BY p.number",
-            sha256,
-        )
-        return first not in (None, patient)
+    def first_use(self, sha256: str) -> VisitRecord | None:
+        """The visit that this photograph was first given to."""
+        first = "SELECT visit FROM photographs WHERE sha256 = ? ORDER BY number LIMIT 1"
+        return self._visit_where(f"v.id = ({first})", sha256)
 
     def add_photograph(
         self,
@@ -180,9 +180,8 @@ class Store:
         return _visit(next(self.db.query(f"{_VISITS} WHERE v.id = ?", [visit])))
 
     def last_decision(self, patient: str) -> Decision | None:
-        latest = f"{_VISITS} WHERE v.patient = ? ORDER BY v.number DESC LIMIT 1"
-        visits = [_visit(row) for row in self.db.query(latest, [patient])]
-        return Decision(visits[0].decision, visits[0].reasons) if visits else None
+        last = self._visit_where("v.patient = ? ORDER BY v.number DESC", patient)
+        return Decision(last.decision, last.reasons) if last else None
 
     def visits(self) -> Iterator[VisitRecord]:
         """Oldest first, a page at a time, so that a slow reader never holds up screening."""
@@ -190,6 +189,10 @@ class Store:
         while rows := list(self.db.query(page, [after])):
             after = rows[-1]["number"]
             yield from map(_visit, rows)
+
+    def _visit_where(self, condition: str, value: str) -> VisitRecord | None:
+        rows = list(self.db.query(f"{_VISITS} WHERE {condition} LIMIT 1", [value]))
+        return _visit(rows[0]) if rows else None
 
     def _one(self, sql: str, *values: object) -> str | None:
         row = self.db.execute(f"{sql} LIMIT 1", values).fetchone()

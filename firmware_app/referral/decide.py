@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from firmware_app.domain.decisions import Decision, Outcome, Reason
-from firmware_app.domain.findings import Eye, Findings, Glaucoma
+from firmware_app.domain.findings import PLAIN_DISEASE, Eye, Findings, Glaucoma
 from firmware_app.domain.visit import History, NoPhotograph
 from firmware_app.referral.policy import Policy
 from firmware_app.referral.signs import disc_signs, measured_signs, referral, retina_signs
@@ -34,7 +34,7 @@ def decide_visit(
 ) -> Decision:
     """`earlier` is the decision of this person's last visit."""
     reasons = list(_from_history(history, earlier, policy))
-    cups = []
+    cups, one_eye_graded = [], False
     for eye in Eye:
         given = shots.get(eye, ())
         trusted = [shot.findings for shot in given if shot.findings and not shot.doubt]
@@ -43,7 +43,9 @@ def decide_visit(
             if shot.findings and shot.doubt:
                 reasons += _disease([shot.findings], shot.findings.eye, policy)
         reasons += measured_signs(history.of(eye), eye, policy)
-        if not _complete(trusted):
+        if _complete(trusted):
+            one_eye_graded = True
+        else:
             reasons += _unseen(eye, given, trusted, history.of(eye).no_photograph, policy)
         if disc := _best_disc(trusted):
             cups.append(disc.vcdr)
@@ -53,7 +55,7 @@ def decide_visit(
     ):
         text = f"the cups differ (ratio {cups[0]:.2f} right, {cups[1]:.2f} left)"
         reasons.append(referral("cup_asymmetry", text, None, policy.clinics.glaucoma, policy))
-    if not reasons and not cups:
+    if not reasons and not one_eye_graded:
         text = "neither eye could be screened"
         reasons.append(referral("no_eye_graded", text, None, policy.clinics.cataract, policy))
     return _decision(reasons, policy)
@@ -75,7 +77,8 @@ def _disease(photographs: Sequence[Findings], eye: Eye | None, policy: Policy) -
     signs = [reason for dr in retinas for reason in retina_signs(dr, eye, policy)]
     severe = any(reason.code == "severe_dr" for reason in signs)
     yield from (reason for reason in signs if not (severe and reason.code == "moderate_dr"))
-    plain = [seen.glaucoma for seen in photographs if not seen.quality.disc_gradable]
+    discs = [seen.glaucoma for seen in photographs if seen.glaucoma]
+    plain = [disc for disc in discs if not disc.score < PLAIN_DISEASE]
     for disc in filter(None, [_best_disc(photographs), *plain]):
         yield from disc_signs(disc, eye, policy)
 

@@ -35,8 +35,10 @@ def save_overlay(result: Examined, path: Path) -> None:
     eye = result.analysis.findings.eye
     headline = result.decision.outcome.value.upper() + (f", {eye.value} eye" if eye else "")
     try:
-        with tempfile.NamedTemporaryFile(dir=path.parent, prefix=".", delete=False) as file:
-            file.write(overlay_png(result.analysis, headline))
-        Path(file.name).replace(path)
+        with tempfile.TemporaryDirectory(dir=path.parent, prefix=".") as folder:
+            partial = Path(folder) / "overlay"
+            partial.touch(0o600)
+            partial.write_bytes(overlay_png(result.analysis, headline))
+            partial.replace(path)
     except OSError as error:
         raise InputError(f"The overlay {path} cannot be written: {error.strerror}.") from error

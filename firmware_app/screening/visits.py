@@ -3,6 +3,7 @@
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from datetime import datetime, timedelta, timezone
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,7 @@ from firmware_app.referral.decide import Shot, decide_visit
 from firmware_app.screening.examine import Examined, Examiner, side_by_side
 
 MAX_PHOTOGRAPHS = 40
+_SAME_DAY = timedelta(hours=18)  # after a retake, the other eye's photograph is given again
 UNNAMED_CAMP = "Unnamed camp"
 
 
@@ -41,12 +43,15 @@ class Attached:
 @dataclass(frozen=True)
 class Screened:
     record: VisitRecord
+    returning: bool
     photographs: list[Attached]
 
 
 def screen(home: Path, examiner: Examiner, arrival: Arrival) -> Screened:
     """Store the whole visit or none of it. When this returns, it would survive a power cut."""
     camp_name = None if arrival.camp is None else typed_name(arrival.camp, "A camp's name")
+    if arrival.label.is_token and camp_name is None:
+        raise InputError("Name the camp too: the same token at another camp is another person.")
     given = _checked_files(arrival)
     policy, bundle = examiner.policy, examiner.bundle.version
     with open_store(home) as store:
@@ -76,7 +81,7 @@ def screen(home: Path, examiner: Examiner, arrival: Arrival) -> Screened:
                 policy_version=policy.version,
                 bundle=bundle,
             )
-    return Screened(record, attached)
+    return Screened(record, earlier is not None, attached)
 
 
 def _checked_files(arrival: Arrival) -> list[tuple[Eye, str]]:
@@ -103,15 +108,18 @@ def _attach(store: Store, examiner: Examiner, eye: Eye, file: str) -> Attached:
 
 
 def _with_doubts(store: Store, patient: str, attached: list[Attached]) -> list[Attached]:
-    """Count a repeated photograph once, and mark those that may be of some other eye."""
+    """Count a repeated photograph once, and mark those that may be of another eye or day."""
     distinct = {(each.eye, each.sha256 or index): each for index, each in enumerate(attached)}
-    checked = []
+    checked, now = [], datetime.now(timezone.utc)
     for each in distinct.values():
         doubt = each.shot.doubt
         if each.sha256 and each.shot.findings:
             shown = each.shot.findings.eye
-            if store.belongs_to_another(each.sha256, patient):
+            first = store.first_use(each.sha256)
+            if first and first.patient_id != patient:
                 doubt = "wrong person: this photograph was already given to another patient"
+            elif first and abs(now - datetime.fromisoformat(first.at)) > _SAME_DAY:
+                doubt = f"old photograph: it was already used on {first.at[:10]}"
             elif shown not in (None, each.eye):
                 doubt = f"wrong eye: this photograph shows the {each.eye.other.value} eye"
             elif shown is None and (each.eye.other, each.sha256) in distinct:
