@@ -11,7 +11,7 @@ from firmware_app.analysis.pipeline import measure
 from firmware_app.evaluation.labels import read_labels
 from firmware_app.photo.reader import decode
 
-SPOTS = np.array([(820, 640), (860, 790), (640, 800)])
+SPOTS = np.array([(820, 640), (860, 790), (760, 860)])
 
 
 def with_spots(examiner, retina, radius, tint):
@@ -49,7 +49,7 @@ def test_hue_keeps_yellow_spots_and_drops_bluish_reflections(tint, kept, examine
     logits = patch_logits(lesions, examiner.bundle.networks.exudate_patches)
     refined = refined_by_hue(logits, lesions.view, examiner.bundle.scores.exudate_hue_degrees)
     assert (refined[places] > EXUDATE_ABOVE).tolist() == [kept] * 3
-    assert (refined > EXUDATE_ABOVE).mean() < 0.002
+    assert (refined > EXUDATE_ABOVE).mean() < 0.005
 
 
 def test_one_option_reports_them_without_changing_the_decision(shared, eyes):

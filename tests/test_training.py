@@ -53,9 +53,10 @@ def test_quantization_passes_a_faithful_network_and_refuses_a_stray(retina):
         require_parity("vessel", reference, OnnxNetwork(quantize(original, pictures)), pictures)
         < 0.05
     )
-    miscalibrated = OnnxNetwork(quantize(original, [np.full_like(rgb, 128)]))
+    torch.manual_seed(0)
+    stray = OnnxNetwork(quantize(to_onnx(ThinUNet(1, (16, 24, 32)), 256), pictures))
     with pytest.raises(ModelError, match="strays"):
-        require_parity("vessel", reference, miscalibrated, pictures)
+        require_parity("vessel", reference, stray, pictures)
 
 
 @pytest.mark.parametrize("name", INPUT_PX)

@@ -68,6 +68,7 @@ RETAKEN = {
     "veiled": (lambda p: np.asarray(p) * 0.2 + 200, "washed out"),
     "overexposed": (lambda p: np.asarray(p) * 4.5, "washed out"),
     "blurred": (lambda p: p.filter(ImageFilter.GaussianBlur(9)), "blurred"),
+    "soft": (lambda p: p.filter(ImageFilter.GaussianBlur(7)), "blurred"),
     "very blurred": (lambda p: p.filter(ImageFilter.GaussianBlur(30)), "blurred"),
     "shaken": (lambda p: cv2.blur(np.asarray(p), (61, 5)), "blurred"),
     "top covered": (lambda p: covered(p, (0, 0, 1, 0.5), (0, 0, 0)), "partly covered"),

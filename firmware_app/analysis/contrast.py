@@ -28,7 +28,8 @@ def local_contrast(rgb: Rgb, mask: Mask) -> Rgb:
     size = (rgb.shape[1], rgb.shape[0])
     level = background(rgb, mask)
     # Blue is nearly black on many cameras, so it is measured against green.
-    gain = _CONTRAST_GAIN / (level[..., [0, 1, 1]].astype(np.float32) + _DARK_FLOOR)
+    floor = _DARK_FLOOR / _shortfall(rgb, mask)
+    gain = _CONTRAST_GAIN / (level[..., [0, 1, 1]].astype(np.float32) + floor)
     difference = cv2.subtract(rgb, cv2.resize(level, size), dtype=cv2.CV_16S)
     scaled = cv2.multiply(difference, cv2.resize(gain, size), dtype=cv2.CV_16S)
     return _on_grey(cv2.add(scaled, np.full(3, 128.0), dtype=cv2.CV_8U), mask)
@@ -44,8 +45,13 @@ def standardised(rgb: Rgb, mask: Mask) -> Rgb:
 
 def brightened(rgb: Rgb, mask: Mask) -> Rgb:
     """Dim pictures raised towards a usual level. Colour, haze and true darkness remain."""
+    return cv2.convertScaleAbs(rgb, alpha=_shortfall(rgb, mask))
+
+
+def _shortfall(rgb: Rgb, mask: Mask) -> float:
+    """How many times dimmer than usual a picture is, up to four."""
     level = max(cv2.mean(rgb, mask.view(np.uint8))[:3])
-    return cv2.convertScaleAbs(rgb, alpha=float(np.clip(150 / max(level, 1), 1, 4)))
+    return float(np.clip(150 / max(level, 1), 1, 4))
 
 
 def _on_grey(rgb: Array, mask: Mask) -> Rgb:

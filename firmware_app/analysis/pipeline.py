@@ -9,8 +9,9 @@ from firmware_app.analysis.haemoglobin import Haemoglobin, measure_haemoglobin
 from firmware_app.analysis.lesions import LesionMap, find_lesions
 from firmware_app.analysis.microaneurysms import count_microaneurysms, find_candidates
 from firmware_app.analysis.optic_disc import OpticDisc, Outline, outline_disc
-from firmware_app.analysis.quality import is_retina, is_whole, judge, shows_enough_retina
+from firmware_app.analysis.quality import is_lit, is_retina, is_whole, judge, shows_enough_retina
 from firmware_app.analysis.retinopathy import grade_retinopathy, lesion_burden
+from firmware_app.analysis.sharpness import SHARPNESS_PX, sharpness
 from firmware_app.analysis.survey import SURVEY_PX, USUAL_DISC_SHARE, Survey, survey
 from firmware_app.domain.findings import PLAIN_DISEASE, Disc, Findings, Point, Published, Quality
 from firmware_app.inference.bundle import Bundle, Networks
@@ -51,11 +52,14 @@ def measure(photo: Photo, networks: Networks) -> Measurements:
     disc = haemoglobin = lesions = None
     if is_retina(seen) and seen.disc is not None:
         disc = outline_disc(photo.rgb, field, seen.disc, seen.disc_diameter_px, networks.disc)
-    quality = judge(small, field, seen, disc)
+    wide = is_retina(seen) and shows_enough_retina(seen)
+    scaled = _at_usual_scale(photo, field, view, seen) if wide else None
+    focus = sharpness(scaled.reduced(SHARPNESS_PX)) if scaled else None
+    quality = judge(small, field, seen, disc, focus)
     if disc and quality.disc_gradable:
         haemoglobin = measure_haemoglobin(disc, seen.likelier_eye)
-    if is_retina(seen) and shows_enough_retina(seen):
-        lesions = find_lesions(_at_lesion_scale(photo, field, view, seen), disc, networks.lesions)
+    if scaled and (quality.dr_gradable or is_lit(small)):
+        lesions = find_lesions(scaled, disc, networks.lesions)
     return Measurements(photo, view, seen, quality, disc, haemoglobin, lesions)
 
 
@@ -69,8 +73,8 @@ def analyse(photo: Photo, bundle: Bundle, published: bool = False) -> Analysis:
     if disc and not (is_whole(disc) and quality.disc_clarity > _FAINT):
         disc = None
     fovea = seen.fovea if lesions else None
-    if fovea is not None and seen.clarity(fovea, seen.scale_px) <= _FAINT:
-        fovea = None
+    if fovea is not None and not quality.dr_gradable:
+        fovea = fovea if seen.clarity(fovea, seen.scale_px) > _FAINT else None
     if disc:
         glaucoma = score_glaucoma(disc, bundle.networks.glaucoma, bundle.scores.glaucoma)
         glaucoma = glaucoma if quality.disc_gradable or glaucoma.score >= PLAIN_DISEASE else None
@@ -93,7 +97,7 @@ def analyse(photo: Photo, bundle: Bundle, published: bool = False) -> Analysis:
     return Analysis(findings, measured, patch_exudates)
 
 
-def _at_lesion_scale(photo: Photo, field: Field, view: View, seen: Survey) -> View:
+def _at_usual_scale(photo: Photo, field: Field, view: View, seen: Survey) -> View:
     """With the field's rim cropped away, only the eye itself tells the magnification."""
     side = seen.scale_px / USUAL_DISC_SHARE
     if field.is_round or side <= field.diameter_px:

@@ -21,7 +21,13 @@ NO_DISC = "disc out of frame: ask the person to look a little towards their nose
 UNCLEAR_MACULA = "macula unclear: refocus on the macula and take another"
 UNCLEAR_DISC = "disc unclear: refocus on the disc and take another"
 
-_CLEAR = 0.5
+# Set on training and validation photographs. The survey network's doubt starts long before a
+# photograph is useless, so these are low; it judges blur poorly, so sharpness is measured too.
+_CLEAR = 0.1
+_CLEAR_DISC = 0.35
+_SHARP_MACULA = 2.15  # a blur of about 4 px in a 1,024 px field, which erases microaneurysms
+_SHARP_DISC = 1.8
+_LIT = 35  # the grey level below which a picture's grain passes for lesions
 _CLEAR_SHARE_OF_FIELD = 0.62  # a half-covered field must fail
 _MACULA_RADIUS_DISCS = 2.0  # out to the vessel arcades
 _CLEAR_SHARE_OF_MACULA = 0.82
@@ -41,12 +47,24 @@ def shows_enough_retina(seen: Survey) -> bool:
     return bool(area >= _SMALLEST_AREA_DISCS)
 
 
-def judge(view: View, field: Field, seen: Survey, disc: OpticDisc | None) -> Quality:
+def is_lit(view: View) -> bool:
+    return max(cv2.mean(view.rgb, view.mask.view(np.uint8))) >= _LIT
+
+
+def judge(
+    view: View, field: Field, seen: Survey, disc: OpticDisc | None, sharpness: float | None
+) -> Quality:
+    """`sharpness` is None for a crop too narrow to measure it in."""
     if not is_retina(seen):
         return Quality(False, False, (_exposure(view.rgb[view.mask]) or NOT_A_RETINA,), 0.0)
     clarity = seen.clarity(disc.centre_px, disc.diameter_px / 2) if disc else 0.0
     macula_fault = _macula_fault(view, field, seen)
     disc_fault = _disc_fault(view, seen, disc, clarity)
+    if sharpness is not None and sharpness < _SHARP_MACULA:
+        cause = macula_fault if macula_fault in (TOO_SMALL, NOT_A_RETINA) else None
+        macula_fault = cause or _exposure(view.rgb[view.mask]) or BLURRED
+        if sharpness < _SHARP_DISC:
+            disc_fault, clarity = macula_fault, 0.0
     return Quality(
         dr_gradable=macula_fault is None,
         disc_gradable=disc_fault is None,
@@ -94,7 +112,7 @@ def _macula_fault(view: View, field: Field, seen: Survey) -> str | None:
 def _disc_fault(view: View, seen: Survey, disc: OpticDisc | None, clarity: float) -> str | None:
     if disc and disc.diameter_px < _SMALLEST_DISC_PX:
         return TOO_SMALL
-    if disc and clarity >= _CLEAR and is_whole(disc):
+    if disc and clarity >= _CLEAR_DISC and is_whole(disc):
         return None
     if (seen.clear > _CLEAR).sum() < _CLEAR_SHARE_OF_FIELD * seen.in_field.sum():
         return _field_fault(view, seen)
@@ -104,9 +122,10 @@ def _disc_fault(view: View, seen: Survey, disc: OpticDisc | None, clarity: float
 
 
 def _field_fault(view: View, seen: Survey) -> str:
-    if (seen.clear > _CLEAR).sum() > 0.25 * seen.in_field.sum():
+    if (seen.clear > 0.5).sum() > 0.25 * seen.in_field.sum():
         return COVERED
-    return _exposure(view.rgb[view.mask]) or BLURRED
+    featureless = max(seen.confidence) < 0.5
+    return _exposure(view.rgb[view.mask]) or (NOT_A_RETINA if featureless else BLURRED)
 
 
 def _exposure(pixels: Array) -> str | None:

@@ -10,7 +10,9 @@ from firmware_app.domain.findings import Lesion, Retinopathy
 from firmware_app.inference.fitted import Scores
 from firmware_app.photo.pixels import Array
 
-_GRADE_CUTS = (0.5, 0.4, 0.4, 0.5)  # those of grades 2 and 3 are the default policy's thresholds
+# Two in three of the eyes fitted on had DR, so grade 1 needs odds of three to one. The cuts of
+# grades 2 and 3 are the default policy's thresholds.
+_GRADE_CUTS = (0.75, 0.4, 0.4, 0.5)
 _AREA_UNIT_PX = 25.0  # about one microaneurysm
 
 

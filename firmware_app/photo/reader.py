@@ -28,6 +28,7 @@ _TO_UPRIGHT = {  # by EXIF orientation; from 5 on, height and width change place
 }
 _GREY_SPREAD = 6  # JPEG leaves a few levels of colour in a grey picture
 
+_NOT_COLOUR = "The picture is grey, red-free or of one colour. Photograph the eye in colour mode."
 _CUT_SHORT = "The file is cut short or damaged. Copy it from the camera again."
 _TOO_LARGE = f"The picture is over {MAX_MEGAPIXELS} megapixels. Set the camera to a smaller size."
 
@@ -90,6 +91,8 @@ def _upright(image: Image.Image) -> Photo:
         raise PhotoError(
             f"The picture is a thumbnail of {width}x{height} pixels. Use the full-size file."
         )
+    if Image.getmodebase(image.mode) == "L":
+        raise PhotoError(_NOT_COLOUR)
     reduction = max(r for r in (1, 2, 4, 8) if r == 1 or min(width, height) >= r * WORKING_SIDE_PX)
     image.draft("RGB", (width // reduction, height // reduction))
     still_to_reduce = reduction // round(width / image.width)
@@ -130,6 +133,4 @@ def _require_colour(rgb: Rgb) -> None:
     red_free = np.percentile(red / green, 90) < (0.85 if np.median(green) > 70 else 0.3)
     red_alone = np.percentile(green / red, 95) < 0.06 and np.median(red) > 70
     if grey or red_free or red_alone:
-        raise PhotoError(
-            "The picture is grey, red-free or of one colour. Photograph the eye in colour mode."
-        )
+        raise PhotoError(_NOT_COLOUR)
