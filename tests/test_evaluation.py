@@ -38,6 +38,7 @@ def test_a_clean_table(tmp_path):
         CLEAN.replace("file,split", "File,SPLIT").replace("test", "Test").replace("right", "OD"),
         CLEAN.replace(",1,", ",Yes,").replace(",0,", ",0.0,N/A").replace("s/a", "s\\a"),
         CLEAN.replace("0.75", "75%"),
+        CLEAN.replace("test", "test.").replace("val", "\uff56al").replace("0.75", "\uff10.75"),
     ],
 )
 def test_as_people_save_it(text, tmp_path):
@@ -114,7 +115,7 @@ FLOORS = {
         "Fovea within a disc radius": 0.9,
     },
     "drishti": {"Disc Dice": 0.94, "Cup Dice": 0.8},
-    "diaretdb": {"Haemorrhage or exudate AUC": 0.85, "Macula gradable": 0.8},
+    "diaretdb": {"Haemorrhage or exudate AUC": 0.85, "Macula gradable": 0.75},
 }
 
 

@@ -4,6 +4,8 @@ import csv
 import io
 import os
 import re
+import string
+import unicodedata
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -14,6 +16,7 @@ from PIL import Image
 
 from firmware_app.domain.errors import InputError
 from firmware_app.domain.findings import Eye, Lesion
+from firmware_app.domain.labels import lookup_key
 from firmware_app.photo.pixels import Mask
 
 MAX_MEGABYTES = 50
@@ -114,7 +117,7 @@ def read_labels(table: Path, split: str | None = None, photos: Path | None = Non
             cases.append(_case(row, table.parent, photos or table.parent))
         except InputError as error:
             raise InputError(f"{table}, line {line}: {error}") from error
-    chosen = [case for case in cases if split is None or case.split == split.strip().lower()]
+    chosen = [case for case in cases if split is None or case.split == _split(split)]
     if not chosen:
         splits = ", ".join(sorted({case.split for case in cases} - {""})) or "none"
         raise InputError(
@@ -155,12 +158,12 @@ def _case(row: dict[str, str], mask_folder: Path, photo_folder: Path) -> Case:
     for name, (parse, expected) in _NUMBERS.items():
         if name in known:
             try:
-                values[name] = parse(known[name])
+                values[name] = parse(unicodedata.normalize("NFKC", known[name]))
             except ValueError:
                 raise InputError(f"'{name}' is '{known[name]}'; write {expected}.") from None
     return Case(
         photo=photo_folder / _path(known["file"]),
-        split=known.get("split", "").lower(),
+        split=_split(known.get("split", "")),
         patient=known.get("patient", known["file"]),
         eye=Eye.parse(known["eye"]) if "eye" in known else None,
         values=values,
@@ -169,6 +172,10 @@ def _case(row: dict[str, str], mask_folder: Path, photo_folder: Path) -> Case:
             for name in _MASKS.intersection(row)
         },
     )
+
+
+def _split(cell: str) -> str:
+    return lookup_key(cell).strip(string.punctuation + " \0")
 
 
 def _path(cell: str) -> Path:

@@ -70,7 +70,7 @@ def open_store(home: Path) -> Iterator["Store"]:
     try:
         if not _holds_a_database(path):
             _create(path)
-        connection = sqlite3.connect(path, _WAIT_FOR_LOCK_S, isolation_level=None)
+        connection = sqlite3.connect(path, timeout=_WAIT_FOR_LOCK_S, isolation_level=None)
         with closing(connection):
             db = Database(connection, execute_plugins=False)
             db.execute("PRAGMA synchronous = EXTRA")
