@@ -66,7 +66,8 @@ class Survey:
         if self.disc is None:
             return None
         across = FOVEA_DISTANCE_DISCS * self.disc_diameter_px
-        return self.disc + np.array([-across if self.likelier_eye is Eye.RIGHT else across, 0])
+        place: Array = self.disc + np.array([-across if self.right_eye > 0 else across, 0])
+        return place
 
     @property
     def scale_px(self) -> float:
