@@ -63,6 +63,12 @@ def test_clipped_red_is_left_out_until_half_is_gone():
     assert measure_haemoglobin(painted(70, np.where(ACROSS > -8, 255, 200)), Eye.LEFT) is None
 
 
+def test_a_camera_whose_white_is_below_255_still_clips():
+    clipped = ACROSS > -8
+    disc = painted(np.where(clipped, 2, 70), np.where(clipped, 248, 200))
+    assert measure_haemoglobin(disc, Eye.LEFT) is None
+
+
 def test_a_filled_outline_has_its_true_area():
     points = Outline(np.array([96.3, 95.8]), np.full(RAYS, 30.0)).points
     assert filled(points, (DISC_PX, DISC_PX)).sum() == pytest.approx(np.pi * 30**2, rel=0.012)

@@ -15,7 +15,7 @@ from firmware_app.photo.pixels import Array, Mask
 
 RINGS, WEDGES = 3, 8
 TEMPORAL, SUPERIOR, NASAL, INFERIOR = 0, 2, 4, 6
-_CLIPPED_RED = 250  # JPEG smears 255 over a few levels
+_CLIPPED_RED = 245  # some cameras' white is 249, and JPEG smears it over a few levels
 _FEWEST_VESSEL_PIXELS = 40
 _PALEST_VESSELS = 0.08  # f; below this the reference is noise
 _CUP_HB_SHARE = 0.9  # the cup is tissue with less than this share of the outer ring's Hb
