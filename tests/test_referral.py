@@ -89,6 +89,12 @@ def test_history_counts_whatever_the_photographs_show(history, outcome, clinic, 
     assert (first.outcome.value, first.clinic, first.within_days) == (outcome, clinic, days)
 
 
+def test_a_referral_from_a_doubtful_photograph_says_so():
+    (reason,) = decide([GOOD, shot(dr=0.9, doubt="wrong person")]).reasons
+    assert reason.outcome is Outcome.REFER
+    assert reason.text.endswith("in a doubtful photograph (wrong person)")
+
+
 def test_only_an_absent_or_blind_eye_is_excused_and_never_both():
     absent, blind, impossible = (EyeHistory(why) for why in NoPhotograph)
     assert decide([], right=absent).outcome is Outcome.ROUTINE

@@ -116,6 +116,11 @@ def test_asks_for_a_retake_with_advice(form, retina, report_on):
     assert found["dr"] is None or found["glaucoma"] is None
 
 
+def test_a_blurred_crop_of_the_disc_vouches_for_nothing(retina, report_on):
+    found = report_on(retina.filter(ImageFilter.GaussianBlur(8)).crop((25, 440, 425, 840)))
+    assert (found["quality"]["disc_gradable"], found["glaucoma"]) == (False, None)
+
+
 def test_a_jpeg_whose_end_was_never_written_is_not_routine(retina, report_on):
     content = saved(retina, "JPEG", quality=92)
     half = len(content) // 2

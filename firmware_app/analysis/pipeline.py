@@ -52,13 +52,12 @@ def measure(photo: Photo, networks: Networks) -> Measurements:
     disc = haemoglobin = lesions = None
     if is_retina(seen) and seen.disc is not None:
         disc = outline_disc(photo.rgb, field, seen.disc, seen.disc_diameter_px, networks.disc)
-    wide = is_retina(seen) and shows_enough_retina(seen)
-    scaled = _at_usual_scale(photo, field, view, seen) if wide else None
-    focus = sharpness(scaled.reduced(SHARPNESS_PX)) if scaled else None
-    quality = judge(small, field, seen, disc, focus)
+    scaled = _at_usual_scale(photo, field, view, seen)
+    quality = judge(small, field, seen, disc, sharpness(scaled.reduced(SHARPNESS_PX)))
     if disc and quality.disc_gradable:
         haemoglobin = measure_haemoglobin(disc, seen.likelier_eye)
-    if scaled and (quality.dr_gradable or is_lit(small)):
+    wide = is_retina(seen) and shows_enough_retina(seen)
+    if wide and (quality.dr_gradable or is_lit(small)):
         lesions = find_lesions(scaled, disc, networks.lesions)
     return Measurements(photo, view, seen, quality, disc, haemoglobin, lesions)
 
@@ -98,9 +97,9 @@ def analyse(photo: Photo, bundle: Bundle, published: bool = False) -> Analysis:
 
 
 def _at_usual_scale(photo: Photo, field: Field, view: View, seen: Survey) -> View:
-    """With the field's rim cropped away, only the eye itself tells the magnification."""
+    """In a narrow or cropped field, only the eye itself tells the magnification."""
     side = seen.scale_px / USUAL_DISC_SHARE
-    if field.is_round or side <= field.diameter_px:
+    if (field.is_round and shows_enough_retina(seen)) or side <= field.diameter_px:
         return view
     return view_through(photo.rgb, field, Window.around(field.x, field.y, side, VIEW_PX))
 

@@ -52,19 +52,19 @@ def is_lit(view: View) -> bool:
 
 
 def judge(
-    view: View, field: Field, seen: Survey, disc: OpticDisc | None, sharpness: float | None
+    view: View, field: Field, seen: Survey, disc: OpticDisc | None, sharpness: float
 ) -> Quality:
-    """`sharpness` is None for a crop too narrow to measure it in."""
     if not is_retina(seen):
         return Quality(False, False, (_exposure(view.rgb[view.mask]) or NOT_A_RETINA,), 0.0)
     clarity = seen.clarity(disc.centre_px, disc.diameter_px / 2) if disc else 0.0
     macula_fault = _macula_fault(view, field, seen)
     disc_fault = _disc_fault(view, seen, disc, clarity)
-    if sharpness is not None and sharpness < _SHARP_MACULA:
+    if sharpness < _SHARP_MACULA:
         cause = macula_fault if macula_fault in (TOO_SMALL, NOT_A_RETINA) else None
-        macula_fault = cause or _exposure(view.rgb[view.mask]) or BLURRED
+        cause = cause or _exposure(view.rgb[view.mask]) or BLURRED
+        macula_fault = cause if shows_enough_retina(seen) else macula_fault
         if sharpness < _SHARP_DISC:
-            disc_fault, clarity = macula_fault, 0.0
+            disc_fault, clarity = cause, 0.0
     return Quality(
         dr_gradable=macula_fault is None,
         disc_gradable=disc_fault is None,

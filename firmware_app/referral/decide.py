@@ -41,7 +41,10 @@ def decide_visit(
         reasons += _disease(trusted, eye, policy)
         for shot in given:
             if shot.findings and shot.doubt:
-                reasons += _disease([shot.findings], shot.findings.eye, policy)
+                reasons += (
+                    replace(reason, text=f"{reason.text}, in a doubtful photograph ({shot.doubt})")
+                    for reason in _disease([shot.findings], shot.findings.eye, policy)
+                )
         reasons += measured_signs(history.of(eye), eye, policy)
         if _complete(trusted):
             one_eye_graded = True
