@@ -1,4 +1,4 @@
-"""Time the analysis of each photograph: `python benchmarks/analysis.py PHOTO...`.
+"""Time the analysis of each photograph: `python -m benchmarks.analysis PHOTO...`.
 
 Run it on an idle machine. Each time is the median of several runs.
 """

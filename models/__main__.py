@@ -12,16 +12,17 @@ from firmware_app.domain.errors import EyecampError
 from models.data import Sets
 
 MINUTES = {
-    "lesions": 20.0,
+    "grader": 32.0,
+    "lesions": 24.0,
     "vessels": 3.0,
     "survey": 16.0,
     "disc": 13.0,
-    "glaucoma": 8.0,
+    "glaucoma": 6.0,
     "exudate_patches": 1.5,
 }
 """The networks in the order that they depend on each other, with the shipped training times."""
-FITS = ("microaneurysms", "scores")
-"""Fitted afterwards, on what the int8 networks measure."""
+FITS = ("deepdrid", "microaneurysms", "scores")
+"""Steps without a network: one set's table, and what is fitted to the int8 networks."""
 
 
 def main() -> None:

@@ -23,7 +23,7 @@ class Sets:
     folder: Path
 
     def cases(self, name: str, split: Split) -> list[Case]:
-        return read_labels(self.folder / name / "labels.csv", split)
+        return read_labels(self.folder / name / "labels.csv", split).cases
 
     def having(self, name: str, split: Split, label: str, value: float) -> list[Case]:
         return [case for case in self.cases(name, split) if case.values.get(label) == value]

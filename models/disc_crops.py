@@ -70,16 +70,21 @@ def crop_disc(case: Case, survey_network: Network) -> Crop | None:
 
 
 def example(
-    crop: Crop, rng: Generator, looseness: float, turn_degrees: float, reshape_cup: bool = False
+    crop: Crop,
+    rng: Generator,
+    looseness: float,
+    turn_degrees: float,
+    reshape_cup: bool = False,
+    size: int = DISC_PX,
 ) -> tuple[Rgb, Array, Array]:
     """A network input, its masks, and which of its pixels were photographed."""
-    zoom = DISC_PX / (CROP_DISCS * crop.diameter) * np.exp(rng.normal(0, looseness))
+    zoom = size / (CROP_DISCS * crop.diameter) * np.exp(rng.normal(0, looseness))
     centre = crop.centre + rng.normal(0, 0.6 * looseness * crop.diameter, 2)
     degrees = rng.normal(0, turn_degrees) + 180 * rng.integers(2)
     matrix = simulate.pose(
-        centre, DISC_PX, zoom, degrees, rng.random() < 0.5, np.exp(rng.normal(0, 0.04))
+        centre, size, zoom, degrees, rng.random() < 0.5, np.exp(rng.normal(0, 0.04))
     )
-    grid = np.indices((DISC_PX, DISC_PX), np.float32)[::-1].transpose(1, 2, 0).copy()
+    grid = np.indices((size, size), np.float32)[::-1].transpose(1, 2, 0).copy()
     source = cv2.transform(grid, cv2.invertAffineTransform(matrix))
     if reshape_cup:
         source = _with_another_cup(source, crop, rng)
@@ -93,7 +98,7 @@ def example(
     if rng.random() < 0.2:  # a camera that clips red on the disc
         rgb = cv2.transform(rgb, np.diag([rng.uniform(1.1, 1.8), rng.uniform(0.9, 1.3), 1]))
     if rng.random() < 0.85:
-        rgb = simulate.other_camera(rgb, rng, 1.8)
+        rgb = simulate.other_camera(rgb, rng, 1.8 * size / DISC_PX)
     return standardised(rgb, inside.view(bool)), masks, inside
 
 

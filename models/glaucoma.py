@@ -1,8 +1,11 @@
 """Train the glaucoma classifier on the disc stage's crops.
 
-Each set gives as many glaucomatous as healthy examples, so that the camera tells nothing.
+Each set gives as many glaucomatous as healthy examples, so that the camera tells nothing. A second
+output learns the disc network's cup ratio (model-labelled), which draws its attention to the rim.
 """
 
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
@@ -10,64 +13,87 @@ import torch
 from numpy.random import Generator
 from torch.nn import functional
 
-from firmware_app.analysis.glaucoma import appearance
+from firmware_app.analysis.glaucoma import GLAUCOMA_PX, appearance
 from firmware_app.analysis.optic_disc import OpticDisc
 from firmware_app.evaluation.labels import Case
 from firmware_app.evaluation.statistics import auc
-from models import disc, survey, training
-from models.data import Sets, Split
+from firmware_app.inference.encoding import Network
+from models import training
+from models.data import Sets, Split, each
 from models.disc_crops import Crop, crop_disc, example
-from models.networks import MobileClassifier
+from models.networks import ResidualClassifier
+from models.shipping import shipped_network
 
 BATCH = 24
-SHARES = {"hygd": 0.3, "odir": 0.38, "acrima": 0.25, "drishti": 0.07}
+SHARES = {"hygd": 0.33, "odir": 0.38, "acrima": 0.22, "drishti": 0.07}
 
 
-def network(pretrained: bool = False) -> MobileClassifier:
-    return MobileClassifier(pretrained)
+def network(pretrained: bool = False) -> ResidualClassifier:
+    return ResidualClassifier(2, pretrained)
 
 
-def train(sets: Sets, minutes: float, resume: bool, rng: Generator) -> None:
-    locate = partial(training.predict, training.load("survey", survey.network()))
-    outline = partial(training.predict, training.load("disc", disc.network()))
+@dataclass(frozen=True)
+class Found:
+    crop: Crop
+    disc: OpticDisc
 
-    def found(case: Case) -> tuple[Crop, OpticDisc] | None:
-        crop = crop_disc(case, locate)
-        if crop is None or (seen := crop.outline(outline)) is None:
-            return None
-        crop.centre, crop.diameter = seen.centre_px, seen.diameter_px
-        return crop, seen
 
-    def discs(name: str, split: Split, label: int) -> list[tuple[Crop, OpticDisc]]:
-        cases = sets.having(name, split, "glaucoma", label)
+Discs = Mapping[str, Sequence[Sequence[Found]]]
+"""By set: the healthy, then the glaucomatous."""
+
+
+def _found(locate: Network, outline: Network, case: Case) -> Found | None:
+    crop = crop_disc(case, locate)
+    if crop is None or (seen := crop.outline(outline)) is None:
+        return None
+    crop.centre, crop.diameter = seen.centre_px, seen.diameter_px
+    return Found(crop, seen)
+
+
+def find_discs(sets: Sets, names: Sequence[str], split: Split) -> Discs:
+    find = partial(_found, shipped_network("survey"), shipped_network("disc"))
+
+    def discs(name: str, label: int) -> list[Found]:
         every = 3 if name == "odir" and not label else 1
-        return [pair for pair in map(found, cases[::every]) if pair]
+        return list(filter(None, each(find, sets.having(name, split, "glaucoma", label)[::every])))
 
-    groups = [[[crop for crop, _ in discs(n, "train", y)] for y in (0, 1)] for n in SHARES]
-    held_out = {
-        name: [(label, seen) for label in (0, 1) for _, seen in discs(name, "val", label)]
-        for name in ("hygd", "odir")
-    }
-    net = network(pretrained=not resume)
-    if resume:
-        training.load("glaucoma", net)
+    return {name: [discs(name, label) for label in (0, 1)] for name in names}
+
+
+def learn(
+    name: str, net: torch.nn.Module, discs: Discs, held_out: Discs, minutes: float, rng: Generator
+) -> None:
+    shares = np.array([SHARES[own] for own in discs])
 
     def loss() -> torch.Tensor:
         labels = np.arange(BATCH) % 2
-        chosen = rng.choice(len(groups), BATCH, p=list(SHARES.values()))
-        pools = [groups[g][label] for g, label in zip(chosen, labels, strict=True)]
-        pictures = [example(pool[rng.integers(len(pool))], rng, 0.07, 15)[0] for pool in pools]
+        names = rng.choice(list(discs), BATCH, p=shares / shares.sum())
+        pools = [discs[own][label] for own, label in zip(names, labels, strict=True)]
+        chosen = [pool[rng.integers(len(pool))] for pool in pools]
+        pictures = each(
+            lambda pair: example(pair[0].crop, pair[1], 0.07, 15, size=GLAUCOMA_PX)[0],
+            zip(chosen, rng.spawn(BATCH), strict=True),
+        )
+        logits, cups = training.forward(net, pictures).flatten(1).unbind(1)
         target = torch.from_numpy(labels) * 0.94 + 0.03
-        logits = training.forward(net, pictures).flatten()
-        return functional.binary_cross_entropy_with_logits(logits, target)
+        ratios = torch.tensor([8 * (found.disc.vcdr - 0.6) for found in chosen])
+        entropy = functional.binary_cross_entropy_with_logits(logits, target)
+        return entropy + 0.3 * functional.smooth_l1_loss(cups, ratios)
 
     def validate() -> float:
-        predict = partial(training.predict, net)
-        areas = {
-            name: auc(*np.array([(y, appearance(seen, predict)) for y, seen in pairs]).T)
-            for name, pairs in held_out.items()
-        }
-        print("  AUC", {name: round(area, 3) for name, area in areas.items()})
-        return float(np.mean(list(areas.values())))
+        predict, areas = partial(training.predict, net), {}
+        for own, groups in held_out.items():
+            rows = [(y, appearance(f.disc, predict)) for y in (0, 1) for f in groups[y]]
+            areas[own] = round(auc(*np.array(rows).T), 3)
+        print("  AUC", areas)
+        return sum(areas.values()) / max(len(areas), 1)
 
-    training.train("glaucoma", net, loss, validate, minutes, rate=7e-4)
+    training.train(name, net, loss, validate, minutes, rate=4e-4)
+
+
+def train(sets: Sets, minutes: float, resume: bool, rng: Generator) -> None:
+    net = network(pretrained=not resume)
+    if resume:
+        training.load("glaucoma", net)
+    discs = find_discs(sets, list(SHARES), "train")
+    learn("glaucoma", net, discs, find_discs(sets, ["hygd", "odir"], "val"), minutes, rng)

@@ -18,7 +18,7 @@ from models.shipping import ship
 
 DEPTH = 4
 FALSE_KEPT = 0.25  # false candidates outnumber true ones a hundredfold
-_CUTS = (0.2, 0.3, 0.4, 0.5, 0.6, 0.7, 0.8)
+_CUTS = (0.5, 0.6, 0.7, 0.8, 0.85, 0.9, 0.95)
 
 
 def as_numbers(fitted: GradientBoostingClassifier) -> BoostedTrees:

@@ -10,6 +10,7 @@ from torch.nn import functional
 
 ENCODER = "mobilenetv4_conv_small.e2400_r224_in1k"
 _ENCODER_WIDTHS = (32, 32, 64, 96, 128)  # at strides 2 to 32
+RESNET = "resnet18.tv_in1k"
 
 
 def _conv(inputs: int, outputs: int, kernel: int = 3, stride: int = 1, pad: int = -1) -> nn.Module:
@@ -100,18 +101,70 @@ class MobileUNet(nn.Module):
         return logits
 
 
-class MobileClassifier(nn.Module):
-    """One logit for the whole picture, as a map of one cell."""
+def _resnet_stages(pretrained: bool) -> list[nn.Module]:
+    """ImageNet's ResNet-18, by stride from 2 to 16. Its last stage is most of its size."""
+    part = timm.create_model(RESNET, pretrained=pretrained).get_submodule
+    return [
+        nn.Sequential(part("conv1"), part("bn1"), part("act1")),
+        nn.Sequential(part("maxpool"), part("layer1")),
+        part("layer2"),
+        part("layer3"),
+    ]
 
-    def __init__(self, pretrained: bool = False) -> None:
+
+class ResidualClassifier(nn.Module):
+    """Logits for the whole picture, as a map of one cell.
+
+    Features are pooled by their maximum, for a single lesion, and by their mean, for many.
+    """
+
+    FEATURES = 256
+
+    def __init__(self, outputs: int, pretrained: bool = False) -> None:
         super().__init__()
-        self.encoder = _Encoder(pretrained)
-        self.widen = _conv(_ENCODER_WIDTHS[-1], 256, 1)
-        self.head = nn.Sequential(nn.AdaptiveAvgPool2d(1), nn.Dropout(0.2), nn.Conv2d(256, 1, 1))
+        self.encoder = nn.Sequential(*_resnet_stages(pretrained))
+        self.encoder[0].get_submodule("0").requires_grad_(False)  # the slowest layer to train
+        self.context = _conv(self.FEATURES, 192, stride=2)
+        self.head = nn.Sequential(nn.Dropout(0.1), nn.Conv2d(2 * 192, outputs, 1))
+
+    def classify(self, features: Tensor) -> Tensor:
+        x = self.context(features)
+        highest = functional.max_pool2d(x, [int(side) for side in x.shape[2:]]) * 0.3
+        logits: Tensor = self.head(torch.cat([highest, functional.adaptive_avg_pool2d(x, 1)], 1))
+        return logits
 
     def forward(self, x: Tensor) -> Tensor:
-        logit: Tensor = self.head(self.widen(self.encoder(x)[-1]))
-        return logit
+        return self.classify(self.encoder(x))
+
+
+class ResidualUNet(nn.Module):
+    """A U-Net on ResNet-18's first stages, with four logits a class in each half-size cell."""
+
+    def __init__(self, classes: int, pretrained: bool = False) -> None:
+        super().__init__()
+        self.down = nn.ModuleList(
+            [
+                *_resnet_stages(pretrained)[:3],
+                nn.Sequential(_conv(128, 96, stride=2), _conv(96, 96)),
+                nn.Sequential(_conv(96, 96, stride=2), _conv(96, 96)),
+            ]
+        )
+        self.down[0].get_submodule("0").requires_grad_(False)
+        widths = (16, 32, 64, 96, 96)
+        self.skips = nn.ModuleList(
+            [_conv(64, 16, 1), _conv(64, 32, 1), _conv(128, 64, 1), nn.Identity(), nn.Identity()]
+        )
+        self.up = _Decoder(widths)
+        self.head = nn.Conv2d(widths[0], 4 * classes, 1)
+        nn.init.constant_(self.head.get_parameter("bias"), -4.0)
+
+    def forward(self, x: Tensor) -> Tensor:
+        levels = []
+        for stage, skip in zip(self.down, self.skips, strict=True):
+            x = stage(x)
+            levels.append(skip(x))
+        logits: Tensor = self.head(self.up(levels))
+        return logits
 
 
 def patch_cnn() -> nn.Module:

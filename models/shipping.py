@@ -7,9 +7,15 @@ from pathlib import Path
 import msgspec
 
 from firmware_app.domain.errors import ModelError
-from firmware_app.inference.bundle import MANIFEST, SHIPPED, Manifest
+from firmware_app.inference.manifest import MANIFEST, SHIPPED, Manifest
+from firmware_app.inference.runtime import OnnxNetwork
 
 MAX_MEGABYTES = 20
+
+
+def shipped_network(name: str) -> OnnxNetwork:
+    """Several times faster than PyTorch, for labelling and mining."""
+    return OnnxNetwork((SHIPPED / f"{name}.onnx").read_bytes())
 
 
 def ship(files: Mapping[str, bytes], folder: Path = SHIPPED) -> None:

@@ -14,6 +14,7 @@ from torch.nn import functional
 
 from firmware_app.analysis.survey import SURVEY_PX, Map, Survey, survey
 from firmware_app.inference.encoding import Network
+from firmware_app.photo.pixels import Array, Rgb
 from firmware_app.photo.window import Window
 from models import training
 from models.data import Sets, Split, each
@@ -23,14 +24,15 @@ from models.survey_examples import STORED_PX, Known, example, known, not_a_retin
 BATCH = 12
 NOT_RETINA_SHARE = 0.09
 SHARES = {
-    "idrid-grades": 0.24,
-    "idrid-lesions": 0.04,
-    "drishti": 0.08,
-    "odir": 0.25,
-    "hygd": 0.14,
-    "acrima": 0.05,
+    "idrid-grades": 0.19,
+    "idrid-lesions": 0.03,
+    "drishti": 0.06,
+    "odir": 0.31,
+    "deepdrid": 0.09,
+    "hygd": 0.11,
+    "acrima": 0.04,
     "vessels": 0.03,
-    "hard-captures": 0.17,
+    "hard-captures": 0.14,
 }
 _LOSS_WEIGHTS = torch.tensor([12.0, 12.0, 0.3, 0.25, 2.0, 1.0])  # in the order of Map
 
@@ -40,7 +42,7 @@ def network(pretrained: bool = False) -> MobileUNet:
 
 
 def _load(sets: Sets, name: str, split: Split) -> list[Known]:
-    cases = sets.cases(name, split)[:: {"odir": 4, "acrima": 3}.get(name, 1)]
+    cases = sets.cases(name, split)[:: {"odir": 3, "deepdrid": 3, "acrima": 3}.get(name, 1)]
     return each(partial(known, name=name), cases)
 
 
@@ -51,13 +53,16 @@ def _look(facts: Known, net: Network) -> Survey:
 
 
 def _teach_itself(facts: Known, net: Network, doubt: bool) -> None:
-    """With `doubt`, a photograph that was only assumed to be clear may lose that label."""
+    """With `doubt`, a photograph assumed clear may lose that label, and a cataract be unclear."""
     if facts.gradable == "nothing" or (facts.given and facts.fovea is not None):
         return
     seen = _look(facts, net)
     middle = np.full(2, STORED_PX / 2)
-    if doubt and facts.gradable == "all" and seen.clarity(middle, STORED_PX / 3) < 0.6:
+    clarity = seen.clarity(middle, STORED_PX / 3)
+    if doubt and facts.gradable == "all" and clarity < 0.3:
         facts.gradable = None
+    if doubt and facts.cataract and clarity < 0.1:
+        facts.gradable = "no macula"
     agrees = facts.eye is None or seen.eye is facts.eye
     if not facts.given and seen.confidence[0] > 0.5 and agrees:
         facts.disc, facts.diameter = seen.disc, seen.disc_diameter_px
@@ -85,7 +90,7 @@ def train(sets: Sets, minutes: float, resume: bool, rng: Generator) -> None:
     groups = [_load(sets, name, "train") for name in SHARES]
     held_out = {
         name: _load(sets, name, "val")
-        for name in ("idrid-grades", "odir", "hygd", "drishti", "hard-captures")
+        for name in ("idrid-grades", "odir", "hygd", "drishti", "deepdrid", "hard-captures")
     }
     net = network(pretrained=not resume)
     predict = partial(training.predict, net)
@@ -97,17 +102,14 @@ def train(sets: Sets, minutes: float, resume: bool, rng: Generator) -> None:
                 _teach_itself(facts, predict, doubt=resume and name in ("odir", "hygd"))
             print(f"  {name}: {sum(f.disc is not None for f in group)} of {len(group)} discs")
 
+    def draw(rng: Generator) -> tuple[Rgb, Array, Array]:
+        if rng.random() < NOT_RETINA_SHARE:
+            return not_a_retina(rng)
+        group = groups[rng.choice(len(groups), p=list(SHARES.values()))]
+        return example(group[rng.integers(len(group))], rng)
+
     def loss() -> torch.Tensor:
-        chosen = rng.choice(len(groups), BATCH, p=list(SHARES.values()))
-        pictures, targets, weights = zip(
-            *(
-                not_a_retina(rng)
-                if rng.random() < NOT_RETINA_SHARE
-                else example(groups[g][rng.integers(len(groups[g]))], rng)
-                for g in chosen
-            ),
-            strict=True,
-        )
+        pictures, targets, weights = zip(*each(draw, rng.spawn(BATCH)), strict=True)
         maps, target = training.forward(net, pictures), training.as_target(targets)
         errors = torch.where(
             (torch.arange(len(Map)) == Map.DISC_SIZE)[:, None, None],
@@ -119,7 +121,7 @@ def train(sets: Sets, minutes: float, resume: bool, rng: Generator) -> None:
     def validate() -> float:
         nonlocal checks
         checks += 1
-        if checks in (2, 4):
+        if checks in ((1,) if resume else (2, 4)):
             relabel()
         merits = {
             name: round(float(np.mean([r for facts in group for r in _merit(facts, predict)])), 3)
@@ -130,5 +132,4 @@ def train(sets: Sets, minutes: float, resume: bool, rng: Generator) -> None:
 
     if resume:
         training.load("survey", net)
-        relabel()
     training.train("survey", net, loss, validate, minutes, rate=1.5e-3)

@@ -9,7 +9,7 @@ import cv2
 import numpy as np
 from numpy.random import Generator
 
-from firmware_app.analysis.contrast import brightened
+from firmware_app.analysis.contrast import vivid
 from firmware_app.analysis.survey import (
     CELLS,
     FOVEA_DISTANCE_DISCS,
@@ -36,7 +36,7 @@ _ROWS, _COLUMNS = np.indices((CELLS, CELLS))
 def gradability() -> dict[str, str]:
     """Model-labelled from contact sheets of `hard-captures`; doubtful ones have no row."""
     with Path(__file__).with_name("gradability.csv").open(newline="") as table:
-        return {row["file"]: row["gradable"] for row in csv.DictReader(table)}
+        return {Path(row["file"]).name: row["visible"] for row in csv.DictReader(table)}
 
 
 @dataclass
@@ -53,11 +53,13 @@ class Known:
     given: bool = False
     """Whether the positions came with the set, rather than from the network itself."""
     is_crop: bool = False
+    cataract: bool = False
 
 
 def known(case: Case, name: str) -> Known:
     view, masks = view_with_masks(case, ["disc"] * ("disc" in case.masks), STORED_PX)
     facts = Known(view, _gradable(case, name), case.eye, is_crop=name == "acrima")
+    facts.cataract = bool(case.values.get("cataract"))
     if masks:
         area = cv2.moments(masks[0] / 255)
         facts.disc = np.array([area["m10"], area["m01"]]) / area["m00"]
@@ -82,6 +84,8 @@ def _gradable(case: Case, name: str) -> str | None:
     if name == "odir":  # a reader who called it normal, or graded DR, could see the retina
         read = case.values["normal"] or case.values.get("dr_grade")
         return "all" if read and not case.values["cataract"] else None
+    if name == "deepdrid":
+        return {1: "all", 0: "no macula"}.get(int(case.values.get("gradable", -1)))
     return None if name == "vessels" else "all"
 
 
@@ -120,7 +124,7 @@ def not_a_retina(rng: Generator) -> tuple[Rgb, Array, Array]:
     target, weight = np.zeros((2, CELLS, CELLS, len(Map)), np.float32)
     weight[..., [Map.DISC, Map.FOVEA]] = 0.3
     weight[..., [Map.CLEAR, Map.RETINA]] = resized(mask.astype(np.float32), CELLS)[..., None]
-    return brightened(rgb * mask[..., None], mask), target, weight
+    return vivid(rgb * mask[..., None], mask), target, weight
 
 
 def example(facts: Known, rng: Generator) -> tuple[Rgb, Array, Array]:
@@ -135,7 +139,7 @@ def example(facts: Known, rng: Generator) -> tuple[Rgb, Array, Array]:
     mask &= _aperture(is_round, rng)
     rgb = cv2.copyTo(simulate.warped(facts.view.rgb, matrix, SURVEY_PX), mask.view(np.uint8))
     shade = resized(rgb[..., 0], CELLS)
-    if rng.random() < (0.75 if facts.gradable == "all" else 0.4):
+    if rng.random() < 0.72:
         rgb = simulate.other_camera(rgb, rng, 0.011 * diameter_px)
     ruin = np.zeros((CELLS, CELLS), np.float32)
     if rng.random() < 0.36 and facts.gradable != "nothing":
@@ -167,7 +171,7 @@ def example(facts: Known, rng: Generator) -> tuple[Rgb, Array, Array]:
     weight[..., Map.DISC_SIZE] = on_disc * (1 if facts.given else 0.3)
     if facts.eye is not None and facts.gradable != "nothing":
         target[..., Map.RIGHT_EYE] = (facts.eye is Eye.RIGHT) != mirror
-        weight[..., Map.RIGHT_EYE] = (on_disc + 0.3) * intact
+        weight[..., Map.RIGHT_EYE] = (on_disc + 1.0) * intact
 
     if facts.gradable == "all" and inside.any():
         unshaded = shade > 0.45 * np.percentile(shade[inside], 75)
@@ -181,4 +185,4 @@ def example(facts: Known, rng: Generator) -> tuple[Rgb, Array, Array]:
     weight[..., Map.CLEAR] += 1.5 * inside * ((ruin > 0.85) | (facts.gradable == "nothing"))
     target[..., Map.RETINA] = 1
     weight[..., Map.RETINA] = inside * np.where(intact, 1, 0.04)
-    return brightened(cv2.copyTo(rgb, mask.view(np.uint8)), mask), target, weight
+    return vivid(cv2.copyTo(rgb, mask.view(np.uint8)), mask), target, weight

@@ -57,10 +57,15 @@ def train(
     validate: Callable[[], float],
     minutes: float,
     rate: float,
+    helper: nn.Module | None = None,
 ) -> None:
-    """Descend on `loss` for a time, with a checkpoint and a `validate` score at every sixth."""
+    """Descend on `loss` for a time, with a checkpoint and a `validate` score at every sixth.
+
+    `helper` learns too, but is not saved.
+    """
     net.to(memory_format=torch.channels_last)
-    optimiser = torch.optim.AdamW(net.parameters(), rate, weight_decay=0.02, fused=True)
+    weights = [*net.parameters(), *(helper.parameters() if helper else ())]
+    optimiser = torch.optim.AdamW(weights, rate, weight_decay=0.02, fused=True)
     spent, steps = 0.0, 0
     for check in range(1, _CHECKS + 1):
         net.train()
@@ -72,7 +77,7 @@ def train(
             optimiser.zero_grad()
             value = loss()
             torch.autograd.backward(value)
-            nn.utils.clip_grad_norm_(net.parameters(), 2.0)
+            nn.utils.clip_grad_norm_(weights, 2.0)
             optimiser.step()
             losses.append(value.item())
             spent, steps = spent + time.monotonic() - began, steps + 1
@@ -83,7 +88,9 @@ def train(
 
 def save(name: str, net: nn.Module) -> None:
     partial = WEIGHTS / f"{name}.partial"
-    torch.save({key: value.contiguous() for key, value in net.state_dict().items()}, partial)
+    # Half precision for the kernels, which end as int8 anyway, halves the files.
+    state = {k: (v.half() if v.ndim > 1 else v).contiguous() for k, v in net.state_dict().items()}
+    torch.save(state, partial)
     partial.replace(WEIGHTS / f"{name}.pt")
 
 

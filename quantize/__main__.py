@@ -4,7 +4,9 @@ import argparse
 import importlib
 from pathlib import Path
 
+from firmware_app.analysis.glaucoma import GLAUCOMA_PX
 from firmware_app.analysis.optic_disc import DISC_PX
+from firmware_app.analysis.second_opinion import GRADER_PX
 from firmware_app.analysis.survey import SURVEY_PX
 from firmware_app.domain.errors import EyecampError
 from firmware_app.inference.runtime import OnnxNetwork
@@ -20,20 +22,25 @@ from quantize.samples import network_inputs
 INPUT_PX = {
     "survey": SURVEY_PX,
     "disc": DISC_PX,
-    "glaucoma": DISC_PX,
+    "glaucoma": GLAUCOMA_PX,
     "lesions": VIEW_PX,
+    "grader": GRADER_PX,
     "exudate_patches": VIEW_PX,
 }
 
 
-def make_bundle(sets: Sets) -> None:
-    """Ranges come from training photographs, and parity is checked on validation ones."""
-    originals = {
+def float_models() -> dict[str, bytes]:
+    return {
         name: to_onnx(
             training.load(name, importlib.import_module(f"models.{name}").network()), size
         )
         for name, size in INPUT_PX.items()
     }
+
+
+def make_bundle(sets: Sets) -> None:
+    """Ranges come from training photographs, and parity is checked on validation ones."""
+    originals = float_models()
     floats = {name: float_network(content) for name, content in originals.items()}
     calibration, check = network_inputs(sets, "train", floats), network_inputs(sets, "val", floats)
     files = {}

@@ -21,6 +21,7 @@ def to_onnx(net: nn.Module, size: int) -> bytes:
     content = io.BytesIO()
     with warnings.catch_warnings():
         warnings.simplefilter("ignore", DeprecationWarning)
+        warnings.simplefilter("ignore", torch.jit.TracerWarning)  # type: ignore[attr-defined]
         # The tracing exporter, unlike the newer one, records no source paths in the file.
         torch.onnx.export(
             _ChannelsLast(net).eval(),

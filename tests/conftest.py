@@ -3,6 +3,7 @@ import json
 import os
 import subprocess
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +12,11 @@ from hypothesis import settings
 from PIL import Image
 
 from firmware_app import sample
+from firmware_app.domain.findings import Eye, Findings, Glaucoma, OtherFinding, Quality, Retinopathy
+from firmware_app.evaluation.labels import Case
+from firmware_app.evaluation.trials import Trial
 from firmware_app.inference.bundle import load_bundle
+from firmware_app.referral.decide import decide_photograph
 from firmware_app.referral.policy import load_policy
 from firmware_app.screening.examine import Examiner
 
@@ -72,6 +77,21 @@ def saved(picture, format="PNG", **options):
     content = io.BytesIO()
     picture.save(content, format, **({"compress_level": 1} if format == "PNG" else {}) | options)
     return content.getvalue()
+
+
+def trial(patient, eye, labels, dr=0.01, glaucoma=0.01, other=0.01, gradable=True):
+    """A labelled photograph with made-up scores."""
+    findings = Findings(Eye(eye), Quality(gradable, gradable, (), 0.9))
+    if gradable:
+        findings = replace(
+            findings,
+            dr=Retinopathy(dr, 0.0, 0, False),
+            glaucoma=Glaucoma(glaucoma, 0.4),
+            other_finding=OtherFinding(other),
+        )
+    decision = decide_photograph(findings, load_policy())
+    case = Case(Path("a.jpg"), "", patient, Eye(eye), labels, {})
+    return Trial(case, findings, decision.outcome, frozenset(r.code for r in decision.reasons))
 
 
 def eyecamp(*arguments, status=0, **options):

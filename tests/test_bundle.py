@@ -5,7 +5,8 @@ import shutil
 import pytest
 
 from firmware_app.domain.errors import ModelError
-from firmware_app.inference.bundle import SHIPPED, load_bundle
+from firmware_app.inference.bundle import load_bundle
+from firmware_app.inference.manifest import SHIPPED
 from models.shipping import ship
 
 FILES = sorted(path.name for path in SHIPPED.iterdir())

@@ -1,126 +1,122 @@
-"""Tables as people save them, the measures, and the shipped bundle on real photographs."""
+"""`eyecamp evaluate`: its figures and its report."""
 
-import numpy as np
+import re
+import shutil
+import subprocess
+from html.parser import HTMLParser
+from pathlib import Path
+
 import pytest
-from conftest import eyecamp, json_lines
-from hypothesis import given
-from hypothesis import strategies as st
+from conftest import eyecamp, json_lines, trial
 
-from firmware_app.domain.errors import InputError
-from firmware_app.evaluation import statistics
-from firmware_app.evaluation.labels import read_labels
+from firmware_app.evaluation.figures import figures
+from firmware_app.referral.policy import load_policy
 
-CLEAN = """file,split,patient,eye,glaucoma,vcdr
-photos/a.jpg,test,007,right,1,0.75
-b.jpg,val,8,left,0,
-"""
+SCRIPT = "<script>document.title='run'</script>"
 
 
-def cases(tmp_path, text, split=None):
-    (tmp_path / "labels.csv").write_bytes(text if isinstance(text, bytes) else text.encode())
-    return read_labels(tmp_path / "labels.csv", split)
+@pytest.fixture(scope="module")
+def labels(eyes, tmp_path_factory):
+    """The healthy sample twice, once labelled as diseased, and two empty files."""
+    folder = tmp_path_factory.mktemp("set")
+    shutil.copy(eyes[1], folder / "<b>&.jpg")
+    for name in "ab":
+        (folder / f"{name}.jpg").touch()
+    rows = f"{eyes[0]},0,Aurora\na.jpg,0,aurora\n<b>&.jpg,3,{SCRIPT}\nb.jpg,3,{SCRIPT}\n"
+    (folder / "labels.csv").write_text(f"file,dr_grade,camera\n{rows}")
+    return folder / "labels.csv"
 
 
-def test_a_clean_table(tmp_path):
-    (case,) = cases(tmp_path, CLEAN, "Test")
-    assert (case.photo, case.patient, case.eye) == (tmp_path / "photos/a.jpg", "007", "right")
-    assert case.values == {"glaucoma": 1, "vcdr": 0.75}
+@pytest.fixture(scope="module")
+def evaluated(labels):
+    (summary,) = json_lines(eyecamp("evaluate", labels, "--json", "--report", f"{labels}.html"))
+    return {figure["name"]: figure for figure in summary["figures"]}, Path(summary["report"])
 
 
-@pytest.mark.parametrize(
-    "text",
-    [
-        "\ufeff" + CLEAN.replace("\n", "\r\n"),
-        CLEAN.replace(",", ";").replace("0.75", "0,75"),
-        CLEAN.replace(",", "\t"),
-        CLEAN.replace(",", " , "),
-        "Camp at Melur, June\n\n" + CLEAN.replace("\n", "\n,,,,,\n\n"),
-        CLEAN.replace("file,split", "File,SPLIT").replace("test", "Test").replace("right", "OD"),
-        CLEAN.replace(",1,", ",Yes,").replace(",0,", ",0.0,N/A").replace("s/a", "s\\a"),
-        CLEAN.replace("0.75", "75%"),
-        CLEAN.replace("test", "test.").replace("val", "\uff56al").replace("0.75", "\uff10.75"),
-    ],
-)
-def test_as_people_save_it(text, tmp_path):
-    assert cases(tmp_path, text) == cases(tmp_path, CLEAN)
-
-
-@pytest.mark.parametrize(
-    ("text", "cause"),
-    [
-        ("", "'file' column"),
-        (CLEAN.replace(",1,", ",maybe,"), "line 2: 'glaucoma' is 'maybe'"),
-        (CLEAN.replace("0.75", "0,75"), "line 2: the row has more cells"),
-        (CLEAN.replace("left", "both"), "line 3: 'both' is not an eye"),
-        (CLEAN.replace("vcdr", "Glaucoma"), "two columns"),
-        ("file;disc_x\na.jpg;1,204", "thousands"),
-        (CLEAN.encode("utf-16"), "CSV UTF-8"),
-    ],
-)
-def test_a_faulty_table_is_refused_with_its_cause(text, cause, tmp_path):
-    with pytest.raises(InputError, match=cause):
-        cases(tmp_path, text)
-
-
-@given(st.lists(st.integers(0, 5), min_size=1), st.lists(st.integers(0, 5), min_size=1))
-def test_auc_is_the_share_of_pairs_in_order(positives, negatives):
-    truth = np.array([1] * len(positives) + [0] * len(negatives))
-    pairs = [(p > n) + (p == n) / 2 for p in positives for n in negatives]
-    assert statistics.auc(truth, np.array(positives + negatives)) == pytest.approx(np.mean(pairs))
-
-
-def test_measures_on_worked_examples():
-    # Best first: hit, miss, hit.
-    assert statistics.average_precision(np.array([[0, 1, 0], [1, 0, 1]])) == pytest.approx(5 / 6)
-    assert statistics.quadratic_kappa(np.array([0, 0, 1, 1]), np.array([0, 1, 1, 1])) == 0.5
-    assert statistics.dice(np.array([1, 1, 0], bool), np.array([0, 1, 0], bool)) == 2 / 3
-    certain = statistics.proportion("", [True] * 10)
-    assert (certain.low, certain.high) == pytest.approx((0.722, 1), abs=0.001)
-
-
-def test_one_patients_photographs_do_not_narrow_an_interval():
-    values = np.repeat(np.arange(10.0), 20)
-
-    def width(patients):
-        figure = statistics.bootstrap("", lambda rows: values[rows].mean(), patients, "")
-        return figure.high - figure.low
-
-    assert width(list(map(str, values))) > 3 * width(list(map(str, range(200))))
-
-
-def figures(*arguments):
-    (report,) = json_lines(eyecamp("evaluate", *arguments, "--json"))
-    return {figure["name"]: figure for figure in report["figures"]}
-
-
-def test_an_ungradable_counts_as_a_referral(eyes, tmp_path):
-    (tmp_path / "empty.jpg").touch()
-    cases(tmp_path, f"file,dr_grade\n{eyes[0]},0\nempty.jpg,0\n{eyes[1]},3\nempty.jpg,3\n")
-    found = figures(tmp_path / "labels.csv")
+def test_an_ungradable_counts_as_a_referral(evaluated):
+    found, _ = evaluated
     assert found["Referable DR specificity"]["count"] == "1 of 2, 1 ungradable"
     assert found["Referable DR sensitivity"]["count"] == "1 of 2, 1 ungradable"
     assert found["Referable DR AUC"]["count"] == "2 of 4 photographs, 1 positive"
 
 
+class Page(HTMLParser):
+    def __init__(self, html):
+        super().__init__()
+        self.tags, self.addresses, self.text = [], [], []
+        self.feed(html)
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.append(tag)
+        self.addresses += [value for name, value in attributes if name in ("src", "href")]
+
+    def handle_data(self, data):
+        self.text.append(data.strip())
+
+
+def test_the_report_is_whole_private_and_keeps_text_as_text(evaluated):
+    _, report = evaluated
+    page = Page(report.read_text())
+    assert {"script", "link", "b"}.isdisjoint(page.tags)
+    assert page.tags.count("svg") == 6  # three charts each for referable and severe DR
+    assert [address[:23] for address in page.addresses] == ["data:image/jpeg;base64,"] * 2
+    assert {f"{SCRIPT} (2)", "Aurora (2)", "Worst misses"} <= set(page.text)
+    assert any(text.startswith("<b>&.jpg: score") for text in page.text)
+    assert not report.stat().st_mode & 0o077
+
+
+@pytest.mark.skipif(not shutil.which("chromium"), reason="needs chromium")
+def test_a_browser_shows_the_report(evaluated, tmp_path):
+    options = "--headless --no-sandbox --disable-gpu --disable-background-networking --no-first-run"
+    command = ["chromium", *options.split(), f"--user-data-dir={tmp_path}", "--dump-dom"]
+    shown = subprocess.run([*command, evaluated[1].as_uri()], capture_output=True, text=True).stdout
+    assert re.findall("<title>(.*)</title>", shown) == ["eyecamp evaluation: labels.csv"]
+    assert shown.count("<polyline") == 6
+
+
+def test_reports_stay_in_the_home_and_replace_nothing(eyes, tmp_path, home):
+    table = tmp_path / "labels.csv"
+    table.write_text(f"file,eye,grader\n{eyes[0]},right,AK\n")
+    for _ in range(2):
+        assert "Columns not used: grader" in eyecamp("evaluate", table).stderr
+    assert sorted(path.name for path in (home / "reports").iterdir()) == [
+        "evaluation-1.html",
+        "evaluation-2.html",
+    ]
+    assert ".html" in eyecamp("evaluate", table, "--report", table, status=1).stderr
+
+
 def test_a_wrong_folder_is_an_error(tmp_path):
-    cases(tmp_path, CLEAN)
+    (tmp_path / "labels.csv").write_text("file,eye\na.jpg,left\n")
     assert "--photos" in eyecamp("evaluate", tmp_path / "labels.csv", status=1).stderr
 
 
-FLOORS = {
-    "idrid-lesions": {"Disc Dice": 0.94, "Exudate AUPR": 0.75, "Microaneurysm AUPR": 0.38},
-    "idrid-grades": {
-        "Referable DR AUC": 0.92,
-        "Macula gradable": 0.9,
-        "Fovea within a disc radius": 0.9,
-    },
-    "drishti": {"Disc Dice": 0.94, "Cup Dice": 0.8},
-    "diaretdb": {"Haemorrhage or exudate AUC": 0.85, "Macula gradable": 0.75},
-}
+def values(trials):
+    return {figure.name: figure.value for figure in figures(trials, load_policy())}
 
 
-@pytest.mark.parametrize("name", FLOORS)
-def test_accuracy_on_validation_photographs_holds(name, shared):
-    found = figures(shared / name / "labels.csv", "--split", "val")
-    short = {m: found[m]["value"] for m, floor in FLOORS[name].items() if found[m]["value"] < floor}
-    assert short == {}
+def test_people_are_counted_over_both_eyes():
+    def person(name, labels, **right):
+        return [trial(name, "right", labels, **right), trial(name, "left", {"normal": 1})]
+
+    found = values(
+        person("a", {"normal": 1})
+        + person("b", {"normal": 1})
+        + person("c", {"normal": 1}, glaucoma=0.99)
+        + person("d", {"normal": 1}, gradable=False)
+        + person("e", {"dr_grade": 2}, dr=0.99)
+        + person("f", {"glaucoma": 1})
+        + person("g", {"other_finding": 1}, other=0.99)
+        + [trial("one eye only", "left", {"normal": 1})]
+    )
+    assert found["Healthy people sent home"] == 0.5
+    assert found["People with glaucoma sent home"] == 1
+    assert found["Other findings sent to the retina clinic"] == 1
+    assert found["Referrals per 100 people"] == pytest.approx(5 + 2 + 90 / 4)
+    assert found["Referrals or retakes per 100 people"] == pytest.approx(5 + 2 + 90 / 2)
+
+
+def test_retakes_pair_one_eye_of_one_person():
+    scores = {("a", "left"): 0.01, ("a", "right"): 0.99, ("b", "left"): 0.02}
+    found = values([trial(*eye, {}, glaucoma=score) for eye, score in [*scores.items()] * 2])
+    assert (found["Retake ICC, glaucoma score"], found["Retake kappa, decision"]) == (1, 1)

@@ -87,8 +87,8 @@ REFRAMED = {
 def photograph(request, retina):
     if request.param == "healthy":
         return retina
-    cases = read_labels(request.getfixturevalue("shared") / "idrid-grades/labels.csv", "val")
-    return Image.open(next(case.photo for case in cases if case.values["dr_grade"] == 3))
+    labels = read_labels(request.getfixturevalue("shared") / "idrid-grades/labels.csv", "val")
+    return Image.open(next(case.photo for case in labels.cases if case.values["dr_grade"] == 3))
 
 
 @pytest.mark.parametrize("form", [*SAME_PIXELS, *REFRAMED])

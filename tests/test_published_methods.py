@@ -53,7 +53,7 @@ def test_hue_keeps_yellow_spots_and_drops_bluish_reflections(tint, kept, examine
 
 
 def test_one_option_reports_them_without_changing_the_decision(shared, eyes):
-    diseased = read_labels(shared / "idrid-lesions/labels.csv", "val")[0].photo
+    diseased = read_labels(shared / "idrid-lesions/labels.csv", "val").cases[0].photo
     plain = json_lines(eyecamp("analyse", "--json", eyes[1], diseased))
     both = json_lines(eyecamp("analyse", "--json", "--published", eyes[1], diseased))
     assert [line | {"published": None} for line in both] == plain

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from firmware_app.domain.decisions import Outcome
 from firmware_app.domain.errors import InputError
-from firmware_app.domain.findings import Eye, Findings, Glaucoma, Quality, Retinopathy
+from firmware_app.domain.findings import Eye, Findings, Glaucoma, OtherFinding, Quality, Retinopathy
 from firmware_app.domain.visit import EyeHistory, History, NoPhotograph, Symptom, snellen
 from firmware_app.referral.decide import Shot, decide_visit
 from firmware_app.referral.policy import load_policy
@@ -25,6 +25,7 @@ def shot(dr=0.02, severe=0.0, maculopathy=False, glaucoma=0.02, vcdr=0.4, clarit
         quality=Quality(macula, disc, () if macula and disc else ("blurred: refocus",), clarity),
         dr=None if dr is None else Retinopathy(dr, severe, 0, maculopathy),
         glaucoma=None if glaucoma is None else Glaucoma(glaucoma, vcdr),
+        other_finding=OtherFinding(more.get("other", 0.01)),
     )
     return Shot(findings, more.get("doubt"))
 
@@ -65,6 +66,8 @@ def summary(decision):
         ([shot(glaucoma=0.99, disc=False)], "refer", ["glaucoma_score", "poor_photograph"]),
         ([shot(vcdr=0.6)], "refer", ["cup_asymmetry"]),
         ([shot(vcdr=LIMITS.cup_ratio)], "refer", ["cup_ratio", "cup_asymmetry"]),
+        ([GOOD, shot(other=LIMITS.other_finding_score)], "refer", ["other_finding"]),
+        ([shot(other=math.nan)], "refer", ["other_finding"]),
         ([shot(dr=math.nan)], "refer", ["moderate_dr"]),
         ([shot(glaucoma=math.nan)], "refer", ["glaucoma_score"]),
     ],

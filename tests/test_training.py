@@ -1,7 +1,5 @@
 """Training and quantization, on toy problems and on the committed weights."""
 
-import importlib
-
 import numpy as np
 import pytest
 
@@ -15,8 +13,9 @@ from firmware_app.analysis.contrast import local_contrast
 from firmware_app.analysis.glaucoma import appearance
 from firmware_app.analysis.pipeline import measure
 from firmware_app.domain.errors import ModelError
-from firmware_app.inference.bundle import SHIPPED, Networks
+from firmware_app.inference.bundle import Networks
 from firmware_app.inference.encoding import unpack
+from firmware_app.inference.manifest import SHIPPED
 from firmware_app.inference.runtime import OnnxNetwork
 from firmware_app.photo.reader import read_photo
 from firmware_app.sample import PHOTOGRAPH
@@ -24,7 +23,7 @@ from models import training
 from models.logistic import fit_logistic
 from models.microaneurysms import as_numbers
 from models.networks import ThinUNet, full_size
-from quantize.__main__ import INPUT_PX
+from quantize.__main__ import INPUT_PX, float_models
 from quantize.export import to_onnx
 from quantize.int8 import float_network, quantize
 from quantize.parity import require_parity
@@ -69,12 +68,8 @@ def test_every_shipped_convolution_is_int8(name):
 
 
 def test_the_shipped_networks_come_from_the_committed_weights(examiner):
-    def trained(name):
-        net = training.load(name, importlib.import_module(f"models.{name}").network())
-        return float_network(to_onnx(net, INPUT_PX[name]))
-
     floats, shipped = (
-        Networks(**{name: trained(name) for name in INPUT_PX}),
+        Networks(**{name: float_network(model) for name, model in float_models().items()}),
         examiner.bundle.networks,
     )
     before, after = (measure(read_photo(PHOTOGRAPH), networks) for networks in (floats, shipped))
@@ -83,6 +78,7 @@ def test_the_shipped_networks_come_from_the_committed_weights(examiner):
     assert appearance(after.disc, shipped.glaucoma) == pytest.approx(
         appearance(after.disc, floats.glaucoma), abs=0.6
     )
+    assert after.opinion == pytest.approx(before.opinion, abs=0.6)
     for name in ("lesions", "exudate_patches"):
         logits = [
             getattr(n, name)(after.lesions.contrast).clip(-11, 11).ravel()

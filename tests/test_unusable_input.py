@@ -143,7 +143,7 @@ def test_a_huge_file_is_refused_unread(tmp_path):
         read_photo(tmp_path / "huge.tif")
 
 
-@pytest.mark.parametrize("name", ["survey", "disc", "glaucoma", "lesions"])
+@pytest.mark.parametrize("name", ["survey", "disc", "glaucoma", "lesions", "grader"])
 @pytest.mark.parametrize("fault", ["nan", "crash"])
 def test_a_failing_network_never_ends_in_routine(name, fault, examiner, eyes):
     sound = getattr(examiner.bundle.networks, name)

@@ -6,8 +6,9 @@ import numpy as np
 from firmware_app.photo.pixels import Array, Mask, Rgb
 
 _BACKGROUND_STEP = 8
-_BACKGROUND_WINDOW = 15  # about 120 px of the view: wider than nearly any lesion
+_BACKGROUND_WINDOW = 25  # 200 px of the view: wider than plaques of exudate and large bleeds
 _CONTRAST_GAIN = 170.0  # grey levels for a doubling of brightness
+_VESSEL_DEPTH = 24.0
 _DARK_FLOOR = 10.0  # keeps the noise of unlit areas from being amplified without limit
 
 
@@ -24,15 +25,30 @@ def background(rgb: Rgb, mask: Mask) -> Rgb:
 
 
 def local_contrast(rgb: Rgb, mask: Mask) -> Rgb:
-    """(photograph - background) / background about mid-grey, which is also the surround."""
+    """(photograph - background) / background about mid-grey, which is also the surround.
+
+    Haze and a camera's tone curve dim lesions and vessels alike, so the vessels set the gain.
+    """
     size = (rgb.shape[1], rgb.shape[0])
     level = background(rgb, mask)
     # Blue is nearly black on many cameras, so it is measured against green.
     floor = _DARK_FLOOR / _shortfall(rgb, mask)
     gain = _CONTRAST_GAIN / (level[..., [0, 1, 1]].astype(np.float32) + floor)
+    depth = _vessel_depth(rgb, mask, gain[..., 1])
+    gain *= np.clip(_VESSEL_DEPTH / max(depth, 1), 0.65, 2.4)
     difference = cv2.subtract(rgb, cv2.resize(level, size), dtype=cv2.CV_16S)
     scaled = cv2.multiply(difference, cv2.resize(gain, size), dtype=cv2.CV_16S)
     return _on_grey(cv2.add(scaled, np.full(3, 128.0), dtype=cv2.CV_8U), mask)
+
+
+def _vessel_depth(rgb: Rgb, mask: Mask, gain: Array) -> float:
+    """How many grey levels the large vessels would lie below their surroundings."""
+    size = (2 * gain.shape[1], 2 * gain.shape[0])
+    green = cv2.resize(cv2.extractChannel(rgb, 1), size, interpolation=cv2.INTER_AREA)
+    depth = (cv2.medianBlur(green, 9).astype(np.float32) - green) * cv2.resize(gain, size)
+    field = cv2.resize(mask.view(np.uint8), size, interpolation=cv2.INTER_NEAREST)
+    inside = cv2.erode(field, np.ones((9, 9), np.uint8)).view(bool)
+    return float(np.percentile(depth[inside], 97)) if inside.any() else _VESSEL_DEPTH
 
 
 def standardised(rgb: Rgb, mask: Mask) -> Rgb:
@@ -46,6 +62,17 @@ def standardised(rgb: Rgb, mask: Mask) -> Rgb:
 def brightened(rgb: Rgb, mask: Mask) -> Rgb:
     """Dim pictures raised towards a usual level. Colour, haze and true darkness remain."""
     return cv2.convertScaleAbs(rgb, alpha=_shortfall(rgb, mask))
+
+
+def vivid(rgb: Rgb, mask: Mask) -> Rgb:
+    """Brightened, with a very red camera's green raised and detail boosted.
+
+    Otherwise a network takes a camera's colour for the haze and darkness of failed captures.
+    """
+    red, green, _, _ = cv2.mean(rgb, mask.view(np.uint8))
+    lift = float(np.clip(0.6 * red / max(green, 1), 1, 2.5))
+    balanced = cv2.transform(rgb, np.diag([1, lift, lift]) * _shortfall(rgb, mask))
+    return cv2.addWeighted(balanced, 2.5, cv2.blur(balanced, (11, 11)), -1.5, 0)
 
 
 def _shortfall(rgb: Rgb, mask: Mask) -> float:

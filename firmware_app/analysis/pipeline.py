@@ -11,6 +11,7 @@ from firmware_app.analysis.microaneurysms import count_microaneurysms, find_cand
 from firmware_app.analysis.optic_disc import OpticDisc, Outline, outline_disc
 from firmware_app.analysis.quality import is_lit, is_retina, is_whole, judge, shows_enough_retina
 from firmware_app.analysis.retinopathy import grade_retinopathy, lesion_burden
+from firmware_app.analysis.second_opinion import score_other_finding, second_opinion
 from firmware_app.analysis.sharpness import SHARPNESS_PX, sharpness
 from firmware_app.analysis.survey import SURVEY_PX, USUAL_DISC_SHARE, Survey, survey
 from firmware_app.domain.findings import PLAIN_DISEASE, Disc, Findings, Point, Published, Quality
@@ -34,6 +35,8 @@ class Measurements:
     disc: OpticDisc | None
     haemoglobin: Haemoglobin | None
     lesions: LesionMap | None
+    opinion: Array | None
+    """The grader's logits, whenever there are `lesions`."""
 
 
 @dataclass(frozen=True)
@@ -44,29 +47,30 @@ class Analysis:
     """The published exudate method's logits, when it was asked for."""
 
 
-def measure(photo: Photo, networks: Networks) -> Measurements:
+def measure(photo: Photo, networks: Networks, disc_only: bool = False) -> Measurements:
     field = find_field(photo.rgb)
     view = whole_view(photo.rgb, field)
     small = view.reduced(SURVEY_PX)
     seen = survey(small, networks.survey)
-    disc = haemoglobin = lesions = None
+    disc = haemoglobin = lesions = opinion = None
     if is_retina(seen) and seen.disc is not None:
         disc = outline_disc(photo.rgb, field, seen.disc, seen.disc_diameter_px, networks.disc)
     scaled = _at_usual_scale(photo, field, view, seen)
     quality = judge(small, field, seen, disc, sharpness(scaled.reduced(SHARPNESS_PX)))
     if disc and quality.disc_gradable:
         haemoglobin = measure_haemoglobin(disc, seen.likelier_eye)
-    wide = is_retina(seen) and shows_enough_retina(seen)
+    wide = not disc_only and is_retina(seen) and shows_enough_retina(seen)
     if wide and (quality.dr_gradable or is_lit(small)):
         lesions = find_lesions(scaled, disc, networks.lesions)
-    return Measurements(photo, view, seen, quality, disc, haemoglobin, lesions)
+        opinion = second_opinion(lesions.contrast, networks.grader)
+    return Measurements(photo, view, seen, quality, disc, haemoglobin, lesions, opinion)
 
 
 def analyse(photo: Photo, bundle: Bundle, published: bool = False) -> Analysis:
     """`published` adds the two published lesion methods, which no decision depends on."""
     measured = measure(photo, bundle.networks)
     seen, quality, disc, lesions = measured.seen, measured.quality, measured.disc, measured.lesions
-    laguna = glaucoma = dr = papers = patch_exudates = None
+    laguna = glaucoma = dr = other = papers = patch_exudates = None
     if measured.haemoglobin:
         laguna = measured.haemoglobin.indices(bundle.scores.haemoglobin_index)
     if disc and not (is_whole(disc) and quality.disc_clarity > _FAINT):
@@ -77,9 +81,11 @@ def analyse(photo: Photo, bundle: Bundle, published: bool = False) -> Analysis:
     if disc:
         glaucoma = score_glaucoma(disc, bundle.networks.glaucoma, bundle.scores.glaucoma)
         glaucoma = glaucoma if quality.disc_gradable or glaucoma.score >= PLAIN_DISEASE else None
-    if lesions:
-        dr = grade_retinopathy(lesion_burden(lesions, seen), bundle.scores)
+    if lesions and measured.opinion is not None:
+        dr = grade_retinopathy(lesion_burden(lesions, seen), measured.opinion, bundle.scores)
         dr = dr if quality.dr_gradable or dr.score >= PLAIN_DISEASE else None
+        other = score_other_finding(measured.opinion, bundle.scores.other_finding)
+        other = other if quality.dr_gradable or other.score >= PLAIN_DISEASE else None
     if lesions and dr and published:
         papers, patch_exudates = _published(lesions, bundle)
     findings = Findings(
@@ -91,6 +97,7 @@ def analyse(photo: Photo, bundle: Bundle, published: bool = False) -> Analysis:
         glaucoma=glaucoma,
         lesions=lesions.summary() if lesions and dr else None,
         dr=dr,
+        other_finding=other,
         published=papers,
     )
     return Analysis(findings, measured, patch_exudates)

@@ -23,7 +23,7 @@ UNCLEAR_DISC = "disc unclear: refocus on the disc and take another"
 
 # Set on training and validation photographs. The survey network's doubt starts long before a
 # photograph is useless, so these are low; it judges blur poorly, so sharpness is measured too.
-_CLEAR = 0.1
+_CLEAR = 0.05
 _CLEAR_DISC = 0.35
 _SHARP_MACULA = 2.15  # a blur of about 4 px in a 1,024 px field, which erases microaneurysms
 _SHARP_DISC = 1.8

@@ -1,18 +1,18 @@
-"""The DR score, grade and maculopathy, from how many lesions there are and where."""
+"""The DR score, grade and maculopathy, from the lesions found and the second opinion."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
 from firmware_app.analysis.lesions import SURE, LesionMap
+from firmware_app.analysis.second_opinion import Opinion
 from firmware_app.analysis.survey import Survey
 from firmware_app.domain.findings import Lesion, Retinopathy
 from firmware_app.inference.fitted import Scores
 from firmware_app.photo.pixels import Array
 
-# Two in three of the eyes fitted on had DR, so grade 1 needs odds of three to one. The cuts of
-# grades 2 and 3 are the default policy's thresholds.
-_GRADE_CUTS = (0.75, 0.4, 0.4, 0.5)
+# Grades 2 and 3 are cut at the default policy's thresholds, the others for kappa on validation.
+_GRADE_CUTS = (0.6, 0.45, 0.45, 0.3)
 _AREA_UNIT_PX = 25.0  # about one microaneurysm
 
 
@@ -49,15 +49,17 @@ def lesion_burden(lesions: LesionMap, seen: Survey) -> Burden:
     return Burden(np.log1p([*amounts, macular[1]]), np.log1p(macular), any_sure)
 
 
-def grade_retinopathy(burden: Burden, scores: Scores) -> Retinopathy:
+def grade_retinopathy(burden: Burden, opinion: Array, scores: Scores) -> Retinopathy:
     mild, referable, severe, proliferative = (
-        model.probability(burden.overall) for model in scores.at_least_grade
+        model.probability(np.append(burden.overall, logit))
+        for model, logit in zip(scores.at_least_grade, opinion, strict=False)
     )
+    macular = np.append(burden.macular, opinion[Opinion.REFERABLE])
     severe = min(severe, referable)
     at_least = np.array([mild * burden.any_sure, referable, severe, min(proliferative, severe)])
     return Retinopathy(
         score=round(referable, 4),
         severe_score=round(severe, 4),
         grade=int(np.flatnonzero(at_least >= _GRADE_CUTS).max(initial=-1)) + 1,
-        maculopathy=bool(burden.macular[0] > 0 and scores.maculopathy(burden.macular) > 0),
+        maculopathy=bool(burden.macular[0] > 0 and scores.maculopathy(macular) > 0),
     )

@@ -6,7 +6,7 @@ from enum import IntEnum
 import cv2
 import numpy as np
 
-from firmware_app.analysis.contrast import brightened
+from firmware_app.analysis.contrast import vivid
 from firmware_app.domain.findings import Eye
 from firmware_app.inference.encoding import Network, sigmoid
 from firmware_app.photo.field import View
@@ -20,7 +20,7 @@ SIZE_GAIN = 5.0  # the size map holds SIZE_GAIN * log(diameter / SIZE_UNIT_CELLS
 FOVEA_DISTANCE_DISCS = 2.55  # the usual distance from disc to fovea, in disc diameters
 USUAL_DISC_SHARE = 0.155  # of a 50-degree field's width, on IDRiD
 _FOUND = 0.25
-_SURE_OF_SIDE = 2.0  # a logit
+_SURE_OF_SIDE = 0.7  # a logit
 
 
 class Map(IntEnum):
@@ -90,7 +90,7 @@ class Survey:
 
 def survey(view: View, network: Network) -> Survey:
     """`view` is of the whole field, at SURVEY_PX."""
-    picture = brightened(view.rgb, view.mask)
+    picture = vivid(view.rgb, view.mask)
     mirrored = network(cv2.flip(picture, 1))[:, ::-1].copy()
     mirrored[..., Map.RIGHT_EYE] *= -1
     maps = (network(picture) + mirrored) / 2
@@ -101,7 +101,9 @@ def survey(view: View, network: Network) -> Survey:
     fovea_weights, fovea_confidence = _peak(maps[..., Map.FOVEA])
     disc = cells.to_source(_centre(disc_weights)) if disc_confidence > _FOUND else None
     fovea = cells.to_source(_centre(fovea_weights)) if fovea_confidence > _FOUND else None
-    diameter, side = USUAL_DISC_SHARE * cells.side, 0.0
+    diameter = USUAL_DISC_SHARE * cells.side
+    # Without a disc, the arcades still open away from where it is.
+    side = float(maps[..., Map.RIGHT_EYE][in_field].mean()) if in_field.any() else 0.0
     if disc is not None:
         size = float((maps[..., Map.DISC_SIZE] * disc_weights).sum())
         diameter = SIZE_UNIT_CELLS * float(np.exp(size / SIZE_GAIN)) * cells.step

@@ -1,60 +1,59 @@
+import os
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from firmware_app.cli.options import Json, Published
-from firmware_app.cli.terminal import say, say_json, with_progress
+from firmware_app.cli.options import Json, Labels, Photos, Published, Split
+from firmware_app.cli.terminal import say, say_json
 from firmware_app.domain.errors import InputError
-
-_REFUSALS_NAMED = 10
 
 
 def evaluate(
-    labels: Annotated[
-        Path, typer.Argument(metavar="LABELS.csv", help="A row for each photograph.")
-    ],
-    split: Annotated[str | None, typer.Option(metavar="S", help="Only rows of this split.")] = None,
-    photos: Annotated[
+    labels: Labels,
+    split: Split = None,
+    photos: Photos = None,
+    report: Annotated[
         Path | None,
-        typer.Option(metavar="DIR", help="Where the photographs are, if not beside the table."),
+        typer.Option(metavar="FILE.html", help="Write the report here, not in eyecamp's home."),
     ] = None,
     published: Published = False,
     as_json: Json = False,
 ) -> None:
-    """Measure the shipped models on labelled photographs.
+    """Measure the shipped models on labelled photographs, and write an HTML report.
 
     Example: eyecamp evaluate idrid/labels.csv --split test
     """
+    from firmware_app.cli.labelled import cases_in, say_figures, trials_of
     from firmware_app.evaluation.figures import figures
-    from firmware_app.evaluation.labels import read_labels, require_files
-    from firmware_app.evaluation.trials import run_trials
+    from firmware_app.evaluation.report import report_html
     from firmware_app.inference.bundle import load_bundle
+    from firmware_app.records.private_files import write_privately
     from firmware_app.screening.examine import Examiner
-    from firmware_app.screening.home import home_folder, policy_in
+    from firmware_app.screening.home import home_folder, policy_in, reports_folder, unused_path
 
-    cases = read_labels(labels, split, photos)
-    require_files(cases)
-    if not any(case.values or case.masks or case.eye for case in cases):
-        raise InputError(
-            f"{labels} has no labels. Name its columns, for example, dr_grade, glaucoma or eye."
-        )
-    examiner = Examiner(load_bundle(), policy_in(home_folder()), published)
-    trials = list(with_progress(run_trials(cases, examiner), len(cases), "Evaluating"))
-    refused = [trial for trial in trials if trial.error]
-    for trial in refused[:_REFUSALS_NAMED]:
-        say(f"Refused, and counted as ungradable: {trial.case.photo}: {trial.error}", aside=True)
-    if len(refused) == len(trials):
-        raise InputError("None of the photographs could be read.")
+    cases, home = cases_in(labels, split, photos), home_folder()
+    folder = _checked(report).parent if report else reports_folder(home)
+    examiner = Examiner(load_bundle(), policy_in(home), published)
+    trials = trials_of(cases, examiner)
     results = figures(trials, examiner.policy)
     bundle, policy = examiner.bundle.version, examiner.policy.version
+    page = report_html(labels.name + f", {split}" * bool(split), trials, results, examiner)
+    report = report or unused_path(folder, "evaluation", ".html")
     if as_json:
-        say_json(
-            {"photographs": len(trials), "bundle": bundle, "policy": policy, "figures": results}
-        )
-        return
-    say(f"{len(trials)} photographs; bundle {bundle}; policy {policy}\n")
-    width = max(len(figure.name) for figure in results)
-    say(f"{'Measure':<{width}}  Value  95% interval  From")
-    for f in results:
-        say(f"{f.name:<{width}}  {f.value:.3f}  {f.low:.3f}-{f.high:.3f}   {f.count}")
+        summary = {"photographs": len(trials), "bundle": bundle, "policy": policy}
+        say_json(summary | {"figures": results, "report": str(report)})
+    else:
+        say(f"{len(trials)} photographs; bundle {bundle}; policy {policy}\n")
+        say_figures(results)
+    write_privately(report, page.encode(errors="replace"))
+    say(f"\nReport: {report}", aside=as_json)
+
+
+def _checked(report: Path) -> Path:
+    """Before the long run, and so that a slip cannot replace the table or a photograph."""
+    if report.suffix.lower() not in (".html", ".htm") or report.is_dir():
+        raise InputError(f"The report must be a file whose name ends in .html, not {report}.")
+    if not (report.parent.is_dir() and os.access(report.parent, os.W_OK)):
+        raise InputError(f"The report cannot be written: {report.parent} is no writable folder.")
+    return report

@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from firmware_app.cli import analyse, demo, evaluate, records, screen
+from firmware_app.cli import analyse, calibrate, demo, evaluate, records, screen
 from firmware_app.cli.terminal import say
 from firmware_app.domain.errors import EyecampError
 
@@ -19,7 +19,14 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"]},
 )
-for command in (demo.demo, analyse.analyse, screen.screen, records.records, evaluate.evaluate):
+for command in (
+    demo.demo,
+    analyse.analyse,
+    screen.screen,
+    records.records,
+    evaluate.evaluate,
+    calibrate.calibrate,
+):
     app.command()(command)
 
 

@@ -11,6 +11,14 @@ Overlays = Annotated[
     Path | None,
     typer.Option(metavar="DIR", help="Save pictures of the outlines, lesions and Hb map here."),
 ]
+Labels = Annotated[
+    Path, typer.Argument(metavar="LABELS", help="A CSV or xlsx table of photographs and labels.")
+]
+Split = Annotated[str | None, typer.Option(metavar="S", help="Only rows of this split.")]
+Photos = Annotated[
+    Path | None,
+    typer.Option(metavar="DIR", help="Where the photographs are, if not beside the table."),
+]
 Published = Annotated[
     bool,
     typer.Option(

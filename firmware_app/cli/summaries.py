@@ -44,6 +44,7 @@ def photograph_lines(report: Mapping[str, Any]) -> Iterator[str]:
         "Lesions": lesions
         and f"microaneurysms {lesions['microaneurysms']}, haemorrhages {lesions['haemorrhages']}, "
         f"cotton wool {lesions['cotton_wool_spots']}, exudate {lesions['exudate_fraction']:.2%}",
+        "Other": (other := report["other_finding"]) and f"score {other['score']:.2f}",
         "Glaucoma": glaucoma and f"score {glaucoma['score']:.2f}, cup ratio {glaucoma['vcdr']:.2f}",
         "Disc Hb": laguna and f"{laguna['total_hb']:.0f}%, index {laguna['index']:+.1f}",
     }

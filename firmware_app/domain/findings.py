@@ -102,6 +102,12 @@ class Retinopathy:
 
 
 @dataclass(frozen=True)
+class OtherFinding:
+    score: float
+    """Probability of a plainly abnormal retina, from neither DR nor glaucoma."""
+
+
+@dataclass(frozen=True)
 class Published:
     """The published microaneurysm and exudate methods, on their own."""
 
@@ -122,4 +128,5 @@ class Findings:
     glaucoma: Glaucoma | None = None
     lesions: Lesions | None = None
     dr: Retinopathy | None = None
+    other_finding: OtherFinding | None = None
     published: Published | None = None

@@ -1,21 +1,22 @@
 """Every figure that a table's columns allow."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
+from itertools import chain
 
 import numpy as np
 
 from firmware_app.analysis.survey import FOVEA_DISTANCE_DISCS
 from firmware_app.domain.decisions import Outcome
-from firmware_app.domain.findings import Glaucoma, Laguna, Lesion, Published, Retinopathy
 from firmware_app.evaluation import statistics
-from firmware_app.evaluation.labels import Case
-from firmware_app.evaluation.pooling import Labelled, auc, operating_point, pooled, share
+from firmware_app.evaluation.people import of_people
+from firmware_app.evaluation.pooling import auc, operating_point, pooled, share
+from firmware_app.evaluation.questions import DR_CODES, GLAUCOMA_CODES, QUESTIONS
+from firmware_app.evaluation.retakes import of_retakes
 from firmware_app.evaluation.statistics import Figure
 from firmware_app.evaluation.trials import PATCH_CNN, PATCH_CNN_BIN, Trial
 from firmware_app.photo.pixels import Array
 from firmware_app.referral.policy import Policy
-from firmware_app.referral.signs import disc_signs, retina_signs
 
 _Trials = Sequence[Trial]
 _Figures = Iterator[Figure | None]
@@ -23,35 +24,35 @@ _POSITIONS = {"disc_x", "disc_y", "fovea_x", "fovea_y"}
 
 
 def figures(trials: _Trials, policy: Policy) -> list[Figure]:
-    found = [*_overall(trials), *_retinopathy(trials, policy), *_grades(trials)]
-    found += [*_glaucoma(trials, policy), *_masks(trials)]
+    parts = (_landmarks, _healthy, _retina, _disc, _published, _masks, of_retakes)
+    found = chain(*(part(trials) for part in parts), of_people(trials, policy))
+    return headline_figures(trials) + [figure for figure in found if figure]
+
+
+def headline_figures(trials: _Trials) -> list[Figure]:
+    found = list(_gate(trials))
+    for question in QUESTIONS:
+        known = question.labelled(trials)
+        found.append(auc(f"{question.name} AUC", known, question.score))
+        if question.name != "Severe DR":  # an ungradable eye is referred, but not as urgent
+            found += operating_point(question.name, known, question.answer)
     return [figure for figure in found if figure]
 
 
-# A poor photograph keeps its score only when that is high, so such scores would flatter an AUC.
-def _dr(t: Trial) -> Retinopathy | None:
-    return t.findings.dr if t.findings and t.findings.quality.dr_gradable else None
+def _gate(trials: _Trials) -> _Figures:
+    yield share("Macula gradable", [(t, t.dr is not None) for t in trials])
+    yield share("Disc gradable", [(t, t.glaucoma is not None) for t in trials])
+    yield share("Both gradable", [(t, t.is_complete) for t in trials])
+    for name, gradable in (("Gradable passed", True), ("Ungradable stopped", False)):
+        labelled = [t for t in trials if t.case.at_least("gradable", 1) is gradable]
+        yield share(name, [(t, (t.dr is not None) == gradable) for t in labelled])
 
 
-def _disc(t: Trial) -> Glaucoma | None:
-    return t.findings.glaucoma if t.findings and t.findings.quality.disc_gradable else None
-
-
-def _laguna(t: Trial) -> Laguna | None:
-    return t.findings.laguna if t.findings else None
-
-
-def _published(t: Trial) -> Published | None:
-    return t.findings.published if t.findings and _dr(t) else None
-
-
-def _overall(trials: _Trials) -> _Figures:
-    yield share("Macula gradable", [(t, _dr(t) is not None) for t in trials])
-    yield share("Disc gradable", [(t, _disc(t) is not None) for t in trials])
+def _landmarks(trials: _Trials) -> _Figures:
+    seen = [(t, t.findings.disc is not None) for t in trials if t.findings and (t.dr or t.glaucoma)]
+    yield share("Disc found, where either part is gradable", seen)
     sides = [(t, bool(t.findings and t.findings.eye is t.case.eye)) for t in trials if t.case.eye]
     yield share("Side correct", sides)
-    healthy = [t for t in trials if t.case.values.get("normal")]
-    yield _called("Healthy eyes", healthy, Outcome.ROUTINE)
     for part in ("disc", "fovea"):
         located = [(t, _is_near(t, part)) for t in trials if t.case.values.keys() >= _POSITIONS]
         yield share(f"{part.capitalize()} within a disc radius", located)
@@ -65,24 +66,20 @@ def _is_near(trial: Trial, part: str) -> bool:
     return found is not None and math.dist((found.x, found.y), truth[part]) < radius
 
 
-def _retinopathy(trials: _Trials, policy: Policy) -> _Figures:
-    for name, known in (
-        ("Referable DR", _labelled(trials, lambda case: case.referable_dr)),
-        ("Haemorrhage or exudate", _labelled(trials, _has_plain_lesions)),
-    ):
-        yield auc(f"{name} AUC", known, _dr, lambda dr: dr.score)
-        yield from operating_point(name, known, _dr, lambda dr: any(retina_signs(dr, None, policy)))
-    oedema = _at_least(trials, "oedema_risk", 2)
-    yield from operating_point("Maculopathy", oedema, _dr, lambda dr: dr.maculopathy)
-    if any(map(_published, trials)):
-        name, any_dr = "Any DR by published count", _at_least(trials, "dr_grade", 1)
-        yield auc(f"{name} AUC", any_dr, _published, lambda count: count.any_dr_score)
-        yield from operating_point(name, any_dr, _published, lambda c: c.any_dr_score >= 0.5)
+def _healthy(trials: _Trials) -> _Figures:
+    healthy = [t for t in trials if t.case.values.get("normal")]
+    yield _called("Healthy eyes", healthy, Outcome.ROUTINE)
+    yield share("Healthy eyes ungradable", [(t, not t.is_complete) for t in healthy])
+    causes = {"DR": DR_CODES, "glaucoma": GLAUCOMA_CODES, "other finding": ("other_finding",)}
+    for cause, codes in causes.items():
+        yield share(f"Healthy eyes referred for {cause}", [(t, t.gives(*codes)) for t in healthy])
 
 
-def _grades(trials: _Trials) -> _Figures:
+def _retina(trials: _Trials) -> _Figures:
+    known = [(t, truth) for t in trials if (truth := t.case.maculopathy) is not None]
+    yield from operating_point("Maculopathy", known, lambda t: t.dr.maculopathy if t.dr else None)
     graded = [(t, t.case.values["dr_grade"]) for t in trials if "dr_grade" in t.case.values]
-    pairs = [(t, (grade, dr.grade) if (dr := _dr(t)) else None) for t, grade in graded]
+    pairs = [(t, (grade, t.dr.grade) if t.dr else None) for t, grade in graded]
     yield pooled(
         "DR grade quadratic kappa", pairs, lambda rows: statistics.quadratic_kappa(*rows.T)
     )
@@ -90,26 +87,34 @@ def _grades(trials: _Trials) -> _Figures:
     yield _called("Grade 3-4", severe, Outcome.URGENT)
     yield _called("Grade 3-4", severe, Outcome.ROUTINE)
     yield _called("Grade 0-2", [trial for trial, grade in graded if grade < 3], Outcome.URGENT)
+    others = [(t, t.gives("other_finding", *DR_CODES)) for t in trials if t.case.other_finding]
+    yield share("Other findings sent to the retina clinic", others)
 
 
-def _has_plain_lesions(case: Case) -> bool | None:
-    """Haemorrhage or exudate, against no lesion at all."""
-    flags = {kind: case.values.get(f"has_{kind.value}") for kind in Lesion}
-    plain = (flags[Lesion.HAEMORRHAGE], flags[Lesion.EXUDATE])
-    if any(plain):
-        return True
-    return False if plain == (0, 0) and not any(flags.values()) else None
-
-
-def _glaucoma(trials: _Trials, policy: Policy) -> _Figures:
-    known = _at_least(trials, "glaucoma", 1)
-    yield auc("Glaucoma AUC", known, _disc, lambda disc: disc.score)
-    yield from operating_point("Glaucoma", known, _disc, lambda d: any(disc_signs(d, None, policy)))
-    yield auc("Glaucoma AUC, cup ratio alone", known, _disc, lambda disc: disc.vcdr)
-    yield auc("Glaucoma AUC, Hb index alone", known, _laguna, lambda laguna: -laguna.index)
-    measured = [(t, _disc(t), t.case.values["vcdr"]) for t in trials if "vcdr" in t.case.values]
-    errors = [(t, abs(disc.vcdr - truth) if disc else None) for t, disc, truth in measured]
+def _disc(trials: _Trials) -> _Figures:
+    known = [(t, truth) for t in trials if (truth := t.case.at_least("glaucoma", 1)) is not None]
+    name = "Glaucoma AUC"
+    yield auc(f"{name}, cup ratio alone", known, lambda t: t.glaucoma.vcdr if t.glaucoma else None)
+    yield auc(f"{name}, Hb index alone", known, lambda t: -t.laguna.index if t.laguna else None)
+    measured = [(t, t.case.values["vcdr"]) for t in trials if "vcdr" in t.case.values]
+    errors = [(t, abs(t.glaucoma.vcdr - truth) if t.glaucoma else None) for t, truth in measured]
     yield pooled("Cup ratio mean error", errors, np.mean)
+
+
+def _published(trials: _Trials) -> _Figures:
+    def score(t: Trial) -> float | None:
+        published = t.findings.published if t.findings and t.dr else None
+        return published.any_dr_score if published else None
+
+    if any(score(t) is not None for t in trials):
+        name = "Any DR by published count"
+        known = [
+            (t, truth) for t in trials if (truth := t.case.at_least("dr_grade", 1)) is not None
+        ]
+        yield auc(f"{name} AUC", known, score)
+        yield from operating_point(
+            name, known, lambda t: None if (s := score(t)) is None else s >= 0.5
+        )
 
 
 def _masks(trials: _Trials) -> _Figures:
@@ -131,11 +136,3 @@ def _pixel_error(rows: Array) -> float:
 
 def _called(who: str, trials: _Trials, outcome: Outcome) -> Figure | None:
     return share(f"{who} called {outcome.value}", [(t, t.outcome is outcome) for t in trials])
-
-
-def _labelled(trials: _Trials, label: Callable[[Case], bool | None]) -> Labelled:
-    return [(trial, truth) for trial in trials if (truth := label(trial.case)) is not None]
-
-
-def _at_least(trials: _Trials, column: str, least: int) -> Labelled:
-    return [(t, t.case.values[column] >= least) for t in trials if column in t.case.values]

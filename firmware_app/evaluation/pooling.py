@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from typing import TypeVar
 
 import numpy as np
 
@@ -11,12 +10,14 @@ from firmware_app.evaluation.statistics import Figure
 from firmware_app.evaluation.trials import Trial
 from firmware_app.photo.pixels import Array
 
-_Block = TypeVar("_Block")
 Labelled = Sequence[tuple[Trial, bool]]
 
 
 def pooled(
-    name: str, rows: Sequence[tuple[Trial, object | None]], measure: Callable[[Array], object]
+    name: str,
+    rows: Sequence[tuple[Trial, object | None]],
+    measure: Callable[[Array], object],
+    unit: str = "photographs",
 ) -> Figure | None:
     """`measure` of the rows' values. A row whose value is None was not graded."""
     graded = [(trial.case.patient, value) for trial, value in rows if value is not None]
@@ -27,7 +28,7 @@ def pooled(
         name,
         lambda chosen: float(np.asarray(measure(values[chosen]))),
         [patient for patient, _ in graded],
-        f"{len(graded)} of {len(rows)} photographs",
+        f"{len(graded)} of {len(rows)} {unit}",
     )
 
 
@@ -42,28 +43,20 @@ def share(name: str, outcomes: Labelled) -> Figure | None:
     return figure
 
 
-def auc(
-    name: str,
-    known: Labelled,
-    block: Callable[[Trial], _Block | None],
-    score: Callable[[_Block], float],
-) -> Figure | None:
-    rows = [(t, (truth, score(seen)) if (seen := block(t)) else None) for t, truth in known]
+def auc(name: str, known: Labelled, score: Callable[[Trial], float | None]) -> Figure | None:
+    rows = [(t, None if (given := score(t)) is None else (truth, given)) for t, truth in known]
     figure = pooled(name, rows, lambda values: statistics.auc(*values.T))
     positive = sum(row[0] for _, row in rows if row)
     return replace(figure, count=f"{figure.count}, {positive} positive") if figure else None
 
 
 def operating_point(
-    name: str,
-    known: Labelled,
-    block: Callable[[Trial], _Block | None],
-    refers: Callable[[_Block], bool],
+    name: str, known: Labelled, answer: Callable[[Trial], bool | None]
 ) -> Iterator[Figure]:
     """Sensitivity and specificity, with an ungradable photograph counted as referred."""
     for measure, wanted in (("sensitivity", True), ("specificity", False)):
-        answers = [(trial, block(trial)) for trial, truth in known if truth == wanted]
-        right = [(trial, (seen is None or refers(seen)) == wanted) for trial, seen in answers]
+        answers = [(trial, answer(trial)) for trial, truth in known if truth == wanted]
+        right = [(trial, (given is None or given) == wanted) for trial, given in answers]
         if figure := share(f"{name} {measure}", right):
-            ungradable = sum(seen is None for _, seen in answers)
+            ungradable = sum(given is None for _, given in answers)
             yield replace(figure, count=f"{figure.count}, {ungradable} ungradable")

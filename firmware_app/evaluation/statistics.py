@@ -48,6 +48,21 @@ def quadratic_kappa(truth: Array, given: Array) -> float:
     return float(1 - np.mean((truth - given) ** 2) / by_chance) if by_chance else float("nan")
 
 
+def kappa(pairs: Array) -> float:
+    """Cohen's, between the two columns' categories."""
+    by_chance = sum(np.prod((pairs == category).mean(axis=0)) for category in np.unique(pairs))
+    agreed = np.mean(pairs[:, 0] == pairs[:, 1])
+    return float((agreed - by_chance) / (1 - by_chance)) if by_chance < 1 else float("nan")
+
+
+def icc(pairs: Array) -> float:
+    """ICC(1,1): the share of the variance that lies between rows, not within them."""
+    if len(pairs) < 3 or not np.ptp(pairs):
+        return float("nan")
+    between, within = 2 * pairs.mean(axis=1).var(ddof=1), pairs.var(axis=1, ddof=1).mean()
+    return float((between - within) / (between + within))
+
+
 def proportion(name: str, outcomes: Sequence[bool]) -> Figure:
     """With Wilson's interval, which stays honest at 0% and 100%."""
     n, hits, z = len(outcomes), sum(outcomes), 1.96

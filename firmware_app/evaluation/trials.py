@@ -12,7 +12,14 @@ from firmware_app.analysis.lesions import NO_LESION
 from firmware_app.analysis.optic_disc import filled
 from firmware_app.analysis.pipeline import Analysis
 from firmware_app.domain.decisions import Outcome
-from firmware_app.domain.findings import Findings, Lesion
+from firmware_app.domain.findings import (
+    Findings,
+    Glaucoma,
+    Laguna,
+    Lesion,
+    OtherFinding,
+    Retinopathy,
+)
 from firmware_app.evaluation.labels import Case
 from firmware_app.evaluation.statistics import dice
 from firmware_app.photo.pixels import Array, Mask
@@ -29,10 +36,38 @@ class Trial:
     case: Case
     findings: Findings | None = None
     outcome: Outcome = Outcome.RETAKE
+    codes: frozenset[str] = frozenset()
+    """Of the decision's reasons."""
+    size: str = ""
     error: str | None = None
     dice: dict[str, float] = field(default_factory=dict)
     pixels: dict[str, Array] = field(default_factory=dict)
     """By lesion: (unmarked, marked) pixels of the experts' mask x rising bins of our score."""
+
+    # A poor photograph keeps a score only when that is high, so such scores would flatter an AUC.
+    @property
+    def dr(self) -> Retinopathy | None:
+        return self.findings.dr if self.findings and self.findings.quality.dr_gradable else None
+
+    @property
+    def other_finding(self) -> OtherFinding | None:
+        return self.findings.other_finding if self.findings and self.dr else None
+
+    @property
+    def glaucoma(self) -> Glaucoma | None:
+        seen = self.findings
+        return seen.glaucoma if seen and seen.quality.disc_gradable else None
+
+    @property
+    def laguna(self) -> Laguna | None:
+        return self.findings.laguna if self.findings else None
+
+    @property
+    def is_complete(self) -> bool:
+        return self.dr is not None and self.glaucoma is not None
+
+    def gives(self, *codes: str) -> bool:
+        return not self.codes.isdisjoint(codes)
 
 
 def run_trials(cases: Iterable[Case], examiner: Examiner) -> Iterator[Trial]:
@@ -43,11 +78,10 @@ def _trial(examiner: Examiner, case: Case) -> Trial:
     """Masks are compared at the photograph's own size. Where we gave no answer, we missed."""
     result = examiner.examine(str(case.photo))
     if isinstance(result, Examined):
-        analysis, trial = (
-            result.analysis,
-            Trial(case, result.analysis.findings, result.decision.outcome),
-        )
-        shape = result.analysis.measured.photo.file_shape
+        analysis, decision = result.analysis, result.decision
+        shape = analysis.measured.photo.file_shape
+        codes = frozenset(reason.code for reason in decision.reasons)
+        trial = Trial(case, analysis.findings, decision.outcome, codes, f"{shape[1]}x{shape[0]} px")
     else:
         analysis, trial, shape = None, Trial(case, error=result.error), None
 

@@ -1,6 +1,5 @@
 """The model bundle: a folder of networks and fitted numbers, checked against its manifest."""
 
-import hashlib
 from dataclasses import dataclass, fields
 from functools import partial
 from pathlib import Path
@@ -12,11 +11,10 @@ import numpy as np
 from firmware_app.domain.errors import ModelError
 from firmware_app.inference.encoding import Network
 from firmware_app.inference.fitted import MicroaneurysmModels, Scores
+from firmware_app.inference.manifest import SHIPPED, checked, read_manifest
 from firmware_app.inference.runtime import OnnxNetwork
 from firmware_app.photo.pixels import Array, Rgb
 
-SHIPPED = Path(__file__).with_name("shipped")
-MANIFEST = "manifest.json"
 _Fitted = TypeVar("_Fitted")
 
 
@@ -26,6 +24,7 @@ class Networks:
     disc: Network
     glaucoma: Network
     lesions: Network
+    grader: Network
     exudate_patches: Network
 
     def __post_init__(self) -> None:
@@ -49,19 +48,9 @@ class Bundle:
     microaneurysms: MicroaneurysmModels
 
 
-@dataclass(frozen=True)
-class Manifest:
-    sha256: dict[str, str]
-
-    @property
-    def version(self) -> str:
-        """Follows from the content, so no two bundles share one."""
-        return hashlib.sha256(msgspec.json.encode(self.sha256, order="sorted")).hexdigest()[:12]
-
-
 def load_bundle(folder: Path = SHIPPED) -> Bundle:
     return Bundle(
-        version=_manifest(folder).version,
+        version=read_manifest(folder).version,
         networks=load_networks(folder),
         scores=_fitted(folder, "scores", Scores),
         microaneurysms=_fitted(folder, "microaneurysms", MicroaneurysmModels),
@@ -70,29 +59,8 @@ def load_bundle(folder: Path = SHIPPED) -> Bundle:
 
 def load_networks(folder: Path = SHIPPED) -> Networks:
     names = [network.name for network in fields(Networks)]
-    return Networks(*(OnnxNetwork(_checked(folder, f"{name}.onnx")) for name in names))
+    return Networks(*(OnnxNetwork(checked(folder, f"{name}.onnx")) for name in names))
 
 
 def _fitted(folder: Path, name: str, kind: type[_Fitted]) -> _Fitted:
-    return msgspec.json.decode(_checked(folder, f"{name}.json"), type=kind)
-
-
-def _manifest(folder: Path) -> Manifest:
-    try:
-        return msgspec.json.decode((folder / MANIFEST).read_bytes(), type=Manifest)
-    except (OSError, msgspec.DecodeError) as error:
-        raise _damaged(MANIFEST) from error
-
-
-def _checked(folder: Path, name: str) -> bytes:
-    try:
-        content = (folder / name).read_bytes()
-    except OSError as error:
-        raise _damaged(name) from error
-    if hashlib.sha256(content).hexdigest() != _manifest(folder).sha256.get(name):
-        raise _damaged(name)
-    return content
-
-
-def _damaged(name: str) -> ModelError:
-    return ModelError(f"The model bundle is damaged or incomplete ({name}). Reinstall eyecamp.")
+    return msgspec.json.decode(checked(folder, f"{name}.json"), type=kind)

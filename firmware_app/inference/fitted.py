@@ -78,6 +78,7 @@ class Scores:
     at_least_grade: tuple[Linear, Linear, Linear, Linear]
     """The odds of grade 1 or more, of referable DR, of grade 3 or more, and of grade 4."""
     maculopathy: Linear
+    other_finding: Linear
     glaucoma: Linear
     haemoglobin_index: Linear
     exudate_hue_degrees: tuple[float, float]

@@ -88,7 +88,7 @@ def _edge_of_lit_area(sketch: Rgb) -> Array:
     for colour in surrounds:
         red, green, blue = cv2.split(cv2.absdiff(sketch, np.full_like(sketch, colour)))
         unlike = np.minimum(unlike, np.maximum(np.maximum(red, green), blue))
-    lit = unlike > np.clip(0.14 * np.percentile(unlike[::4, ::4], 90), 4, 24)
+    lit = unlike > np.clip(0.14 * np.percentile(unlike[::4, ::4], 90), 4, 36)
     solid = cv2.morphologyEx(lit.view(np.uint8), cv2.MORPH_OPEN, np.ones((9, 9), np.uint8))
     contours, _ = cv2.findContours(solid, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_NONE)
     largest = max(contours, key=cv2.contourArea, default=None)

@@ -19,7 +19,8 @@ from firmware_app.domain.findings import Eye, Findings
 from firmware_app.domain.labels import Label, lookup_key
 from firmware_app.domain.visit import Consent, History
 from firmware_app.records.migrations import migrate
-from firmware_app.records.originals import Originals, flush_folder
+from firmware_app.records.originals import Originals
+from firmware_app.records.private_files import flush_folder
 from firmware_app.records.transaction import writing
 
 DATABASE = "eyecamp.db"

@@ -7,7 +7,13 @@ from firmware_app.domain.decisions import Decision, Outcome, Reason
 from firmware_app.domain.findings import PLAIN_DISEASE, Eye, Findings, Glaucoma
 from firmware_app.domain.visit import History, NoPhotograph
 from firmware_app.referral.policy import Policy
-from firmware_app.referral.signs import disc_signs, measured_signs, referral, retina_signs
+from firmware_app.referral.signs import (
+    disc_signs,
+    measured_signs,
+    other_signs,
+    referral,
+    retina_signs,
+)
 
 _STILL_OPEN = "open_referral"
 
@@ -20,6 +26,12 @@ class Shot:
     """None when the file was refused."""
     doubt: str | None = None
     """Why it cannot vouch for this eye. Disease in it still refers."""
+
+    @classmethod
+    def given_for(cls, eye: Eye, findings: Findings | None) -> "Shot":
+        wrong = findings is not None and findings.eye is eye.other
+        doubt = f"wrong eye: this photograph shows the {eye.other.value} eye" if wrong else None
+        return cls(findings, doubt)
 
 
 def decide_photograph(findings: Findings, policy: Policy) -> Decision:
@@ -80,6 +92,9 @@ def _disease(photographs: Sequence[Findings], eye: Eye | None, policy: Policy) -
     signs = [reason for dr in retinas for reason in retina_signs(dr, eye, policy)]
     severe = any(reason.code == "severe_dr" for reason in signs)
     yield from (reason for reason in signs if not (severe and reason.code == "moderate_dr"))
+    others = [seen.other_finding for seen in photographs if seen.other_finding]
+    for other in sorted(others, key=lambda other: -other.score):
+        yield from other_signs(other, eye, policy)
     discs = [seen.glaucoma for seen in photographs if seen.glaucoma]
     plain = [disc for disc in discs if not disc.score < PLAIN_DISEASE]
     for disc in filter(None, [_best_disc(photographs), *plain]):

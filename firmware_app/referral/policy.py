@@ -23,6 +23,7 @@ class _Section(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 class Thresholds(_Section, frozen=True):
     dr_score: _Share
     severe_dr_score: _Share
+    other_finding_score: _Share
     glaucoma_score: _Share
     cup_ratio: _Share
     cup_ratio_difference: _Share
@@ -58,10 +59,18 @@ class Policy(_Section, frozen=True):
         return f"{self.name}-{hashlib.sha256(msgspec.json.encode(self)).hexdigest()[:8]}"
 
 
-def load_policy(own: Path | None = None) -> Policy:
+def load_policy(own: Path | None = None, bundle: str = "") -> Policy:
+    """A threshold that was calibrated for another `bundle` goes back to its default."""
     settings: dict[str, Any] = msgspec.toml.decode(_DEFAULTS.read_bytes())
     try:
         changes = msgspec.toml.decode(own.read_text(encoding="utf-8-sig")) if own else {}
+        calibrations = msgspec.convert(changes.pop("calibration", {}), dict[str, dict[str, float]])
+        current = calibrations.pop(bundle, {})
+        if isinstance(limits := changes.get("thresholds"), dict):
+            stale = {
+                pair for old in calibrations.values() for pair in old.items()
+            } - current.items()
+            changes["thresholds"] = {k: v for k, v in limits.items() if (k, v) not in list(stale)}
         for key, value in changes.items():
             both_tables = isinstance(value, dict) and isinstance(settings.get(key), dict)
             settings[key] = settings[key] | value if both_tables else value

@@ -6,7 +6,7 @@ Comparisons are written as "not below", so that a NaN refers.
 from collections.abc import Iterator
 
 from firmware_app.domain.decisions import Outcome, Reason
-from firmware_app.domain.findings import Eye, Glaucoma, Retinopathy
+from firmware_app.domain.findings import Eye, Glaucoma, OtherFinding, Retinopathy
 from firmware_app.domain.visit import EyeHistory
 from firmware_app.referral.policy import Policy
 
@@ -28,6 +28,12 @@ def retina_signs(dr: Retinopathy, eye: Eye | None, policy: Policy) -> Iterator[R
     if dr.maculopathy:
         text = "exudate within one disc diameter of the fovea"
         yield referral("maculopathy", text, eye, clinic, policy)
+
+
+def other_signs(other: OtherFinding, eye: Eye | None, policy: Policy) -> Iterator[Reason]:
+    if not other.score < policy.thresholds.other_finding_score:
+        text = f"another abnormality of the retina (score {other.score:.2f})"
+        yield referral("other_finding", text, eye, policy.clinics.retina, policy)
 
 
 def disc_signs(glaucoma: Glaucoma, eye: Eye | None, policy: Policy) -> Iterator[Reason]:

@@ -27,6 +27,10 @@ _LESIONS = {
 
 
 def overlay_png(analysis: Analysis, headline: str) -> bytes:
+    return cv2.imencode(".png", overlay(analysis, headline)[..., ::-1])[1].tobytes()
+
+
+def overlay(analysis: Analysis, headline: str) -> Rgb:
     measured, findings = analysis.measured, analysis.findings
     disc = measured.disc if findings.disc else None
     side = np.zeros((VIEW_PX, _PANEL_PX, 3), np.uint8)
@@ -48,8 +52,7 @@ def overlay_png(analysis: Analysis, headline: str) -> bytes:
         notes.append(("Lesions not graded", _WHITE))
     for row, (text, colour) in enumerate(notes):
         _write(side, text, 12, 2 * _PANEL_PX + 36 + 32 * row, colour)
-    picture = np.hstack([_field_panel(analysis, disc), side])
-    return cv2.imencode(".png", picture[..., ::-1])[1].tobytes()
+    return np.hstack([_field_panel(analysis, disc), side])
 
 
 def _field_panel(analysis: Analysis, disc: OpticDisc | None) -> Rgb:

@@ -18,7 +18,7 @@ from firmware_app.inference.bundle import Bundle
 from firmware_app.photo.reader import decode, read_bytes
 from firmware_app.referral.decide import decide_photograph
 from firmware_app.referral.policy import Policy
-from firmware_app.referral.signs import disc_signs, retina_signs
+from firmware_app.referral.signs import disc_signs, other_signs, retina_signs
 
 _WORKERS = min(os.cpu_count() or 1, 2)  # each holds about 120 MB, and a Pi may have 1 GB
 _In = TypeVar("_In")
@@ -75,6 +75,8 @@ class Examiner:
         line |= msgspec.to_builtins(findings) | {"bundle": self.bundle.version}
         if findings.dr:
             line["dr"]["refer"] = any(retina_signs(findings.dr, None, self.policy))
+        if other := findings.other_finding:
+            line["other_finding"]["refer"] = any(other_signs(other, None, self.policy))
         if findings.glaucoma:
             line["glaucoma"]["refer"] = any(disc_signs(findings.glaucoma, None, self.policy))
         return line

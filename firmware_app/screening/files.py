@@ -11,7 +11,7 @@ from firmware_app.photo.reader import FORMATS
 
 OVERLAY_ENDING = ".overlay.png"
 # Pictures that cannot be read are listed too, so that they are refused in plain sight.
-_PICTURE_SUFFIXES = {
+PICTURE_ENDINGS = {
     *(".jpg", ".jpeg", ".jpe", ".jfif", ".mpo", ".png", ".tif", ".tiff", ".bmp", ".webp"),
     *(".gif", ".heic", ".heif", ".avif", ".dcm", ".dng", ".ppm", ".jp2"),
 }
@@ -50,7 +50,7 @@ def _walk(top: str) -> Iterator[str]:
 
 
 def _is_picture(path: str) -> bool:
-    if Path(path).suffix.lower() in _PICTURE_SUFFIXES or os.path.isdir(path):
+    if Path(path).suffix.lower() in PICTURE_ENDINGS or os.path.isdir(path):
         return True
     if not os.path.isfile(path):
         return False

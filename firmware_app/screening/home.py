@@ -1,13 +1,17 @@
-"""Where this device keeps its records and its policy."""
+"""Where this device keeps its records, its policy and its reports."""
 
 import os
 from collections.abc import Iterator
+from itertools import count
 from pathlib import Path
 
 from platformdirs import user_data_path
 
+from firmware_app.inference.manifest import read_manifest
 from firmware_app.records.store import VisitRecord, open_store
 from firmware_app.referral.policy import Policy, load_policy
+
+POLICY = "policy.toml"
 
 
 def home_folder() -> Path:
@@ -15,8 +19,20 @@ def home_folder() -> Path:
 
 
 def policy_in(home: Path) -> Policy:
-    own = home / "policy.toml"
-    return load_policy(own if os.path.lexists(own) else None)
+    own = home / POLICY
+    return load_policy(own if os.path.lexists(own) else None, read_manifest().version)
+
+
+def reports_folder(home: Path) -> Path:
+    home.mkdir(0o700, parents=True, exist_ok=True)
+    (home / "reports").mkdir(0o700, exist_ok=True)
+    return home / "reports"
+
+
+def unused_path(folder: Path, stem: str, ending: str) -> Path:
+    """Numbered, since the clock may be wrong."""
+    paths = (folder / f"{stem}-{number}{ending}" for number in count(1))
+    return next(path for path in paths if not os.path.lexists(path))
 
 
 def stored_visits(home: Path) -> Iterator[VisitRecord]:

@@ -1,11 +1,11 @@
 """Save overlays for a batch, each under a name of its own."""
 
 import os
-import tempfile
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from firmware_app.domain.errors import InputError
+from firmware_app.records.private_files import write_privately
 from firmware_app.reports.overlay import overlay_png
 from firmware_app.screening.examine import Examined
 from firmware_app.screening.files import OVERLAY_ENDING
@@ -35,10 +35,6 @@ def save_overlay(result: Examined, path: Path) -> None:
     eye = result.analysis.findings.eye
     headline = result.decision.outcome.value.upper() + (f", {eye.value} eye" if eye else "")
     try:
-        with tempfile.TemporaryDirectory(dir=path.parent, prefix=".") as folder:
-            partial = Path(folder) / "overlay"
-            partial.touch(0o600)
-            partial.write_bytes(overlay_png(result.analysis, headline))
-            partial.replace(path)
+        write_privately(path, overlay_png(result.analysis, headline))
     except OSError as error:
         raise InputError(f"The overlay {path} cannot be written: {error.strerror}.") from error

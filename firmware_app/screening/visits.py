@@ -103,8 +103,10 @@ def _attach(store: Store, examiner: Examiner, eye: Eye, file: str) -> Attached:
     result = examiner.examine(file)
     sha256 = store.originals.keep(result.content) if result.content else None
     if isinstance(result, Examined):
-        return Attached(eye, sha256, Shot(result.analysis.findings), examiner.as_json(result))
-    return Attached(eye, sha256, Shot(None, result.error), examiner.as_json(result))
+        shot = Shot.given_for(eye, result.analysis.findings)
+    else:
+        shot = Shot(None, result.error)
+    return Attached(eye, sha256, shot, examiner.as_json(result))
 
 
 def _with_doubts(store: Store, patient: str, attached: list[Attached]) -> list[Attached]:
@@ -120,8 +122,6 @@ def _with_doubts(store: Store, patient: str, attached: list[Attached]) -> list[A
                 doubt = "wrong person: this photograph was already given to another patient"
             elif first and abs(now - datetime.fromisoformat(first.at)) > _SAME_DAY:
                 doubt = f"old photograph: it was already used on {first.at[:10]}"
-            elif shown not in (None, each.eye):
-                doubt = f"wrong eye: this photograph shows the {each.eye.other.value} eye"
             elif shown is None and (each.eye.other, each.sha256) in distinct:
                 doubt = "wrong eye: the same photograph was given for both eyes"
         checked.append(replace(each, shot=replace(each.shot, doubt=doubt)))
