@@ -4,11 +4,14 @@ from datetime import date
 
 import openpyxl
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from firmware_app.domain.errors import InputError
 from firmware_app.evaluation import table
 from firmware_app.evaluation.labels import read_labels
 from firmware_app.evaluation.locate import located
+from firmware_app.evaluation.table import read_table
 
 CLEAN = """file,split,patient,eye,glaucoma,vcdr
 photos/a.jpg,test,007,right,1,0.75
@@ -167,3 +170,12 @@ def test_photographs_named_loosely(tmp_path):
 )
 def test_other_findings_from_keywords(keywords, normal, other, tmp_path):
     assert cases(tmp_path, f"file,keywords,normal\na,{keywords},{normal}")[0].other_finding is other
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+@given(st.text(st.characters(categories=["Lo", "Ll", "So"]), min_size=1, max_size=6))
+def test_text_in_any_script_is_read_as_it_was_saved(tmp_path_factory, encoding, name):
+    path = tmp_path_factory.mktemp("table") / "t.csv"
+    path.write_text(f"file,patient\na.jpg,{name}\nb.jpg,疆壕扒从疆\n", encoding=encoding)
+    table = read_table(path, lambda cells: cells == ["file", "patient"])
+    assert [cells[1] for _, cells in table.rows] == [name, "疆壕扒从疆"]

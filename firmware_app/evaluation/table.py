@@ -16,6 +16,7 @@ from firmware_app.domain.errors import InputError
 
 MAX_MEGABYTES = 50
 MAX_ROWS = 100_000
+_ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _MAX_COLUMNS = 200
 _TITLE_ROWS = 20
 _Row = tuple[int, list[str]]
@@ -43,7 +44,9 @@ def read_table(path: Path, is_header: Callable[[list[str]], bool]) -> Table | No
 
 
 def _text(path: Path, is_header: Callable[[list[str]], bool]) -> Table | None:
-    text = charset_normalizer.from_path(path, cp_isolation=["utf_8", "utf_16", "cp1252"]).best()
+    # In order, not by the library's taste, which takes some Chinese names for Windows-1252.
+    readings = charset_normalizer.from_path(path, cp_isolation=_ENCODINGS, threshold=1e9)
+    text = min(readings, key=lambda reading: _ENCODINGS.index(reading.encoding), default=None)
     if text is None:
         raise InputError(f"{path} is not text. Save it as 'CSV UTF-8' or xlsx.")
     try:
