@@ -66,7 +66,7 @@ def learn(
     shares = np.array([SHARES[own] for own in discs])
 
     def loss() -> torch.Tensor:
-        labels = np.arange(BATCH) % 2
+        labels = [number % 2 for number in range(BATCH)]
         names = rng.choice(list(discs), BATCH, p=shares / shares.sum())
         pools = [discs[own][label] for own, label in zip(names, labels, strict=True)]
         chosen = [pool[rng.integers(len(pool))] for pool in pools]
@@ -75,7 +75,7 @@ def learn(
             zip(chosen, rng.spawn(BATCH), strict=True),
         )
         logits, cups = training.forward(net, pictures).flatten(1).unbind(1)
-        target = torch.from_numpy(labels) * 0.94 + 0.03
+        target = torch.tensor(labels) * 0.94 + 0.03
         ratios = torch.tensor([8 * (found.disc.vcdr - 0.6) for found in chosen])
         entropy = functional.binary_cross_entropy_with_logits(logits, target)
         return entropy + 0.3 * functional.smooth_l1_loss(cups, ratios)

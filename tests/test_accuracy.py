@@ -7,10 +7,24 @@ import pytest
 from conftest import ROOT, eyecamp, json_lines
 
 FLOORS = {
-    "idrid-lesions": {"Disc Dice": 0.94, "Exudate AUPR": 0.75, "Microaneurysm AUPR": 0.38},
-    "idrid-grades": {"Referable DR AUC": 0.92, "Macula gradable": 0.9},
-    "drishti": {"Disc Dice": 0.94, "Cup Dice": 0.8},
-    "diaretdb": {"Haemorrhage or exudate AUC": 0.85, "Macula gradable": 0.75},
+    "idrid-lesions": {
+        "Disc Dice": 0.96,
+        "Exudate AUPR": 0.76,
+        "Haemorrhage AUPR": 0.64,
+        "Microaneurysm AUPR": 0.39,
+    },
+    "idrid-grades": {
+        "Referable DR AUC": 0.985,
+        "Referable DR sensitivity": 0.94,
+        "Referable DR specificity": 0.88,
+        "Macula gradable": 0.96,
+    },
+    "drishti": {"Disc Dice": 0.97, "Cup Dice": 0.91},
+    "diaretdb": {
+        "Haemorrhage or exudate AUC": 0.9,
+        "Haemorrhage or exudate specificity": 0.75,
+        "Macula gradable": 0.93,
+    },
     "hard-captures": {"Ungradable stopped": 0.9},
 }
 

@@ -20,7 +20,7 @@ SIZE_GAIN = 5.0  # the size map holds SIZE_GAIN * log(diameter / SIZE_UNIT_CELLS
 FOVEA_DISTANCE_DISCS = 2.55  # the usual distance from disc to fovea, in disc diameters
 USUAL_DISC_SHARE = 0.155  # of a 50-degree field's width, on IDRiD
 _FOUND = 0.25
-_SURE_OF_SIDE = 0.7  # a logit
+_SURE_OF_SIDE = 3.0  # a logit; without a fovea, weaker ones were wrong one time in three
 
 
 class Map(IntEnum):
