@@ -3,24 +3,36 @@ import json
 import os
 import subprocess
 import sys
+import uuid
 from dataclasses import replace
+from datetime import date
 from pathlib import Path
 
 import numpy as np
+import pypdfium2
 import pytest
 from hypothesis import settings
-from PIL import Image
+from PIL import Image, ImageFilter
 
 from firmware_app import sample
+from firmware_app.domain.arrivals import Claim
 from firmware_app.domain.findings import Eye, Findings, Glaucoma, OtherFinding, Quality, Retinopathy
+from firmware_app.domain.person import Person
 from firmware_app.evaluation.labels import Case
 from firmware_app.evaluation.trials import Trial
 from firmware_app.inference.bundle import load_bundle
+from firmware_app.records.store import open_store
+from firmware_app.records.visits import Photograph
 from firmware_app.referral.decide import decide_photograph
 from firmware_app.referral.policy import load_policy
+from firmware_app.screening import registration
+from firmware_app.screening.closing import open_camp
 from firmware_app.screening.examine import Examiner
+from firmware_app.screening.intake import keep, study
+from firmware_app.screening.registration import Registration
 
 ROOT = Path(__file__).parents[1]
+TODAY = date(2027, 3, 25)
 SHARED = ROOT.parent / "shared" / "data"
 
 settings.register_profile("quick", derandomize=True, deadline=None, max_examples=60, database=None)
@@ -110,3 +122,52 @@ def eyecamp(*arguments, status=0, **options):
 
 def json_lines(done):
     return [json.loads(line) for line in done.stdout.splitlines()]
+
+
+@pytest.fixture
+def desk(home):
+    with open_store(home) as store:
+        yield open_camp(store, "Melur", "Anita", TODAY)
+
+
+def check_in(desk, name="Lakshmi Devi", born="1961", **more):
+    return registration.check_in(desk, Registration(Person(name, born), **more))
+
+
+@pytest.fixture(scope="session")
+def shots(retina):
+    """JPEGs of a healthy right eye, a healthy left eye, and a blur."""
+    left = retina.resize((1000, 1000), Image.Resampling.LANCZOS)
+    pictures = {
+        "right": left.transpose(Image.Transpose.FLIP_LEFT_RIGHT),
+        "left": left,
+        "blurred": left.filter(ImageFilter.GaussianBlur(9)),
+    }
+    return {name: saved(picture, "JPEG", quality=92) for name, picture in pictures.items()}
+
+
+def marked(jpeg, text):
+    """The same picture as another file."""
+    note = f"shot {text}".encode()
+    return jpeg[:2] + b"\xff\xef" + (len(note) + 2).to_bytes(2, "big") + note + jpeg[2:]
+
+
+@pytest.fixture(scope="session")
+def photograph(shots, examiner):
+    """A new photograph of one of the `shots`, analysed and kept."""
+    studied = {name: study(examiner, "test", "", jpeg, Claim()) for name, jpeg in shots.items()}
+
+    def take(desk, eye, shot=None):
+        one = studied[shot or eye]
+        kept = keep(desk.store, replace(one, content=marked(one.content, uuid.uuid4())))
+        return Photograph(Eye(eye), kept.sha256, kept.findings, None, kept.bundle)
+
+    return take
+
+
+def pdf_pages(content):
+    return list(pypdfium2.PdfDocument(content))
+
+
+def pdf_text(content):
+    return " ".join(" ".join(p.get_textpage().get_text_range() for p in pdf_pages(content)).split())

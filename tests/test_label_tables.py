@@ -7,11 +7,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from firmware_app import sheets
 from firmware_app.domain.errors import InputError
-from firmware_app.evaluation import table
 from firmware_app.evaluation.labels import read_labels
 from firmware_app.evaluation.locate import located
-from firmware_app.evaluation.table import read_table
+from firmware_app.sheets import read_table
 
 CLEAN = """file,split,patient,eye,glaucoma,vcdr
 photos/a.jpg,test,007,right,1,0.75
@@ -129,7 +129,7 @@ def test_a_workbook(tmp_path):
 
 
 def test_too_many_rows(tmp_path, monkeypatch):
-    monkeypatch.setattr(table, "MAX_ROWS", 1)
+    monkeypatch.setattr(sheets, "MAX_ROWS", 1)
     with pytest.raises(InputError, match="over 1 rows"):
         cases(tmp_path, CLEAN)
 

@@ -16,7 +16,8 @@ from firmware_app.domain.findings import Eye
 from firmware_app.domain.labels import Label
 from firmware_app.domain.visit import History, Symptom
 from firmware_app.records.migrations import STEPS, migrate
-from firmware_app.records.store import DATABASE, Store, open_store
+from firmware_app.records.store import DATABASE, open_store
+from firmware_app.records.visits import Visits
 from firmware_app.screening.home import stored_visits
 from firmware_app.screening.visits import Arrival, screen
 
@@ -73,7 +74,7 @@ def test_a_failure_half_way_stores_no_visit(visit, eyes, home, monkeypatch):
         raise sqlite3.OperationalError("database or disk is full")
 
     with monkeypatch.context() as patch:
-        patch.setattr(Store, "decide", full)
+        patch.setattr(Visits, "decide", full)
         with pytest.raises(StoreError, match="disk is full"):
             visit("007", eyes[:1], eyes[1:])
     for table in ("events", "outbox", "patients", "visits", "photographs"):
@@ -127,7 +128,7 @@ def test_another_patients_photograph_clears_nobody(visit, eyes):
 
 def test_last_years_photographs_clear_nobody(visit, eyes, home):
     visit("1", eyes[:1], eyes[1:])
-    rows(home, "UPDATE visits SET at = '2025-03-01T09:00:00+00:00'")
+    rows(home, "UPDATE visits SET at = '2025-03-01T09:00:00+00:00', day = '2025-03-01'")
     record = visit("1", eyes[:1], eyes[1:])
     assert record.decision.value == "retake"
     assert record.reasons[0].text == "old photograph: it was already used on 2025-03-01"
@@ -187,4 +188,4 @@ def test_migrations_keep_the_data_and_are_all_or_nothing(visit, home):
         assert rows(home, "PRAGMA user_version") == [(len(STEPS),)]
         migrate(store.db, [*STEPS, add_column])
         assert "village" in store.db.table("patients").columns_dict
-        assert list(store.visits()) == [record]
+        assert list(store.visits.all()) == [record]

@@ -5,9 +5,9 @@ from typing import Annotated, Any
 import typer
 
 from firmware_app.cli.options import Json, Overlays, Published, Runtime
-from firmware_app.cli.summaries import decision_lines, photograph_lines
 from firmware_app.cli.terminal import say, say_json, with_progress
 from firmware_app.domain.errors import InputError
+from firmware_app.reports.summaries import decision_lines, photograph_lines
 
 
 def analyse(
@@ -26,8 +26,8 @@ def analyse(
     Example: eyecamp analyse DCIM --overlays pictures
     """
     from firmware_app.inference.bundle import load_bundle
+    from firmware_app.photo.files import list_photographs
     from firmware_app.screening.examine import Examined, Examiner, side_by_side
-    from firmware_app.screening.files import list_photographs
     from firmware_app.screening.home import home_folder, policy_in
     from firmware_app.screening.overlays import overlay_paths, save_overlay
 

@@ -3,17 +3,17 @@
 Each command imports what it needs when it runs, so that help and `records` start at once.
 """
 
+import sys
 from importlib import metadata
 from typing import Annotated
 
 import typer
 
-from firmware_app.cli import analyse, calibrate, demo, evaluate, records, screen
+from firmware_app.cli import analyse, calibrate, demo, evaluate, files, records, screen
 from firmware_app.cli.terminal import say
-from firmware_app.domain.errors import EyecampError
+from firmware_app.domain.errors import EyecampError, InputError
 
 app = typer.Typer(
-    no_args_is_help=True,
     add_completion=False,
     rich_markup_mode=None,
     pretty_exceptions_enable=False,
@@ -24,10 +24,14 @@ for command in (
     analyse.analyse,
     screen.screen,
     records.records,
+    files.report,
+    files.cards,
+    files.export,
     evaluate.evaluate,
     calibrate.calibrate,
 ):
     app.command()(command)
+app.command("import")(files.import_)
 
 
 def _show_version(wanted: bool) -> None:
@@ -36,14 +40,24 @@ def _show_version(wanted: bool) -> None:
         raise typer.Exit
 
 
-@app.callback()
+@app.callback(invoke_without_command=True)
 def _eyecamp(
+    context: typer.Context,
     _version: Annotated[
         bool,
         typer.Option("--version", callback=_show_version, is_eager=True, help="Show the version."),
     ] = False,
 ) -> None:
-    """Offline screening for diabetic retinopathy and glaucoma. Start with: eyecamp demo"""
+    """Offline screening for diabetic retinopathy and glaucoma.
+
+    Without a command, it opens the terminal UI for a camp day.
+    """
+    if context.invoked_subcommand is None:
+        if not (sys.stdin.isatty() and sys.stdout.isatty()):
+            raise InputError("The terminal UI needs a terminal. For the commands: eyecamp --help")
+        from firmware_app.tui.app import run
+
+        run()
 
 
 def main() -> None:

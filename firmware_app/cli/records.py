@@ -17,8 +17,8 @@ def records(as_json: Json = False) -> None:
             continue
         if shown == 1:
             say(_ROW.format("When", "Decision", "Synced", "Patient", "Camp"))
-        when = datetime.fromisoformat(visit.at).astimezone().strftime("%Y-%m-%d %H:%M")
+        when = f"{visit.day} {datetime.fromisoformat(visit.at).astimezone():%H:%M}"
         synced = "yes" if visit.synced else "no"
-        say(_ROW.format(when, visit.decision.value, synced, visit.patient, visit.camp))
+        say(_ROW.format(when, visit.decision.value, synced, visit.patient or "", visit.camp))
     if not shown and not as_json:
         say("No visits yet. Add one with: eyecamp screen --patient ID --right PHOTO --left PHOTO")

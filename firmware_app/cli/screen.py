@@ -4,12 +4,12 @@ import msgspec
 import typer
 
 from firmware_app.cli.options import Json, Published
-from firmware_app.cli.summaries import decision_lines, photograph_lines
 from firmware_app.cli.terminal import say, say_json
 from firmware_app.domain.errors import InputError
 from firmware_app.domain.findings import Eye
 from firmware_app.domain.labels import Label
 from firmware_app.domain.visit import Consent, EyeHistory, History, NoPhotograph, Symptom, snellen
+from firmware_app.reports.summaries import decision_lines, photograph_lines
 
 if TYPE_CHECKING:
     from firmware_app.screening.visits import Screened
@@ -86,7 +86,9 @@ def screen(
     show_visit(screened, as_json)
     if not as_json:
         say(f"\nSaved as visit {screened.record.visit}.")
-    raise typer.Exit(1 if any(each.shot.findings is None for each in screened.photographs) else 0)
+    raise typer.Exit(
+        1 if any(each.photograph.findings is None for each in screened.photographs) else 0
+    )
 
 
 def _eye_history(
@@ -102,8 +104,9 @@ def show_visit(screened: "Screened", as_json: bool) -> None:
     record = screened.record
     if as_json:
         photographs = [
-            each.report | {"given_for": each.eye, "sha256": each.sha256, "doubt": each.shot.doubt}
+            each.report | {"given_for": given.eye, "sha256": given.sha256, "doubt": given.doubt}
             for each in screened.photographs
+            for given in [each.photograph]
         ]
         say_json(
             msgspec.to_builtins(record)
@@ -111,10 +114,9 @@ def show_visit(screened: "Screened", as_json: bool) -> None:
         )
         return
     for each in screened.photographs:
-        doubt = (
-            [f"Not counted: {each.shot.doubt}"] if each.shot.findings and each.shot.doubt else []
-        )
-        title = f"{each.eye.value.capitalize()} eye: {each.report['file']}".replace("\n", "?")
+        given = each.photograph
+        doubt = [f"Not counted: {given.doubt}"] if given.findings and given.doubt else []
+        title = f"{given.eye.value.capitalize()} eye: {each.report['file']}".replace("\n", "?")
         say("\n  ".join([title, *photograph_lines(each.report), *doubt]) + "\n")
     say(f"Patient {record.patient} ({'returning' if screened.returning else 'new'}), {record.camp}")
     say("\n".join(decision_lines(record.decision, record.reasons)))

@@ -1,22 +1,22 @@
 """Output that keeps users' text as text."""
 
 import json
-import re
 import sys
 from collections.abc import Iterable
 from typing import TypeVar
 
 import msgspec
 
+from firmware_app.domain.labels import printable
+
 _Item = TypeVar("_Item")
-_UNPRINTABLE = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 def say(text: str = "", *, aside: bool = False) -> None:
     """Print without letting a name steer the terminal. An aside goes to standard error."""
     stream = sys.stderr if aside else sys.stdout
     encoding = stream.encoding or "utf-8"
-    safe = _UNPRINTABLE.sub("?", text).encode(encoding, "backslashreplace").decode(encoding)
+    safe = printable(text).encode(encoding, "backslashreplace").decode(encoding)
     print(safe, file=stream, flush=True)
 
 

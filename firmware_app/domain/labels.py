@@ -1,11 +1,18 @@
 """What people type to name a patient or a camp."""
 
+import re
 import unicodedata
 from dataclasses import dataclass
 
 from firmware_app.domain.errors import InputError
 
 MAX_CHARACTERS = 100
+_UNPRINTABLE = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def printable(text: str) -> str:
+    """Without anything that could steer a terminal."""
+    return _UNPRINTABLE.sub("?", text)
 
 
 def lookup_key(name: str) -> str:

@@ -1,7 +1,7 @@
 """What is known at a visit, apart from what the photographs show."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from enum import Enum
 
 from firmware_app.domain.errors import InputError
@@ -23,12 +23,33 @@ class NoPhotograph(str, Enum):
     IMPOSSIBLE = "impossible"
 
 
+class Obstacle(str, Enum):
+    """Why an eye was impossible to photograph."""
+
+    SMALL_PUPIL = "small-pupil"
+    CATARACT = "cataract"
+    CLOUDY_CORNEA = "cloudy-cornea"
+    CANNOT_KEEP_STILL = "cannot-keep-still"
+    COULD_NOT_STAY = "could-not-stay"
+    CAMERA_FAULT = "camera-fault"
+
+
+@dataclass(frozen=True)
+class Escalation:
+    """The technician's own worry. It can raise a decision, and never lower one."""
+
+    urgent: bool
+    note: str
+    operator: str
+
+
 @dataclass(frozen=True)
 class EyeHistory:
     no_photograph: NoPhotograph | None = None
     pressure_mmhg: float | None = None
     acuity: float | None = None
     """Through a pinhole, as a decimal: 6/12 is 0.5."""
+    obstacle: Obstacle | None = None
 
     def __post_init__(self) -> None:
         if self.pressure_mmhg is not None and not 0 < self.pressure_mmhg <= 100:
@@ -45,9 +66,26 @@ class History:
     earlier_laser: bool = False
     referral_attended: bool = False
     """The person has been to the clinic that their last visit sent them to."""
+    escalations: tuple[Escalation, ...] = ()
 
     def of(self, eye: Eye) -> EyeHistory:
         return self.right if eye is Eye.RIGHT else self.left
+
+    def added_to(self, earlier: "History") -> "History":
+        """A second registration on one day adds to the first, and erases nothing."""
+        right, left = (
+            replace(
+                earlier.of(eye), **{k: v for k, v in vars(self.of(eye)).items() if v is not None}
+            )
+            for eye in Eye
+        )
+        return replace(
+            earlier,
+            right=right,
+            left=left,
+            symptoms=tuple(dict.fromkeys(earlier.symptoms + self.symptoms)),
+            earlier_laser=earlier.earlier_laser or self.earlier_laser,
+        )
 
 
 @dataclass(frozen=True)

@@ -8,14 +8,10 @@ from dataclasses import dataclass
 from firmware_app.domain.errors import InputError
 from firmware_app.domain.findings import Eye, Lesion
 from firmware_app.domain.labels import lookup_key
+from firmware_app.sheets import YES_NO
 
-BLANKS = {"", "na", "n/a", "#n/a", "nan", "null", "-", "\u2013", "\u2014", "?", "unknown"}
 UNGRADABLE = {"u", "ungradable", "ungradeable", "not gradable"}
 MASKS = {f"mask_{name}" for name in ("disc", "cup", "vessel", *(kind.value for kind in Lesion))}
-_YES_NO = {
-    **dict.fromkeys(("yes", "y", "true", "present", "positive"), 1),
-    **dict.fromkeys(("no", "n", "false", "absent", "negative"), 0),
-}
 _GRADES = {
     **dict.fromkeys(("none", "normal", "no", "no apparent"), 0),
     **{"mild": 1, "moderate": 2, "severe": 3, "very severe": 3, "proliferative": 4, "pdr": 4},
@@ -36,7 +32,7 @@ def _whole(text: str, most: int) -> float:
 
 
 def _flag(text: str) -> float:
-    return _YES_NO[text] if text in _YES_NO else _whole(text, 1)
+    return YES_NO[text] if text in YES_NO else _whole(text, 1)
 
 
 def _grade(text: str) -> float:

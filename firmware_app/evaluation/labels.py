@@ -14,7 +14,6 @@ from firmware_app.domain.errors import InputError
 from firmware_app.domain.findings import Eye, Lesion
 from firmware_app.domain.labels import lookup_key
 from firmware_app.evaluation.columns import (
-    BLANKS,
     MASKS,
     NUMBERS,
     UNGRADABLE,
@@ -22,8 +21,8 @@ from firmware_app.evaluation.columns import (
     column,
     columns,
 )
-from firmware_app.evaluation.table import read_table
 from firmware_app.photo.pixels import Mask
+from firmware_app.sheets import BLANKS, read_table
 
 _OTHER_FINDING = re.compile(
     "occlusion|macular degeneration|(?<!diabetic )maculopathy|pathological myopia"
@@ -102,7 +101,7 @@ class Labels:
 
 def read_labels(table: Path, split: str | None = None, photos: Path | None = None) -> Labels:
     """The table's cases. Photographs lie under `photos`; they and masks default to beside it."""
-    found = read_table(table, _is_header)
+    found = read_table(table, _known_columns)
     if found is None:
         raise InputError(f"{table} needs a header with a 'file' column and a label, such as 'eye'.")
     cases: dict[Path, tuple[int, Case]] = {}
@@ -129,10 +128,9 @@ def read_labels(table: Path, split: str | None = None, photos: Path | None = Non
     return Labels(chosen, unused)
 
 
-def _is_header(cells: list[str]) -> bool:
-    """A title above the table may be 'Photograph' too, but has nothing beside it."""
+def _known_columns(cells: list[str]) -> int:
     names = [meaning.name for meaning in map(column, cells) if meaning]
-    return "file" in names and sum(map(bool, cells)) > 1
+    return len(names) * ("file" in names)
 
 
 def _photographs(meanings: list[Column | None], cells: list[str]) -> Iterator[dict[str, str]]:

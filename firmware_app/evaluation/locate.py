@@ -9,7 +9,7 @@ from pathlib import Path
 from firmware_app.domain.errors import InputError
 from firmware_app.domain.labels import lookup_key
 from firmware_app.evaluation.labels import Case
-from firmware_app.screening.files import PICTURE_ENDINGS
+from firmware_app.photo.files import PICTURE_ENDINGS
 
 _MOST_FILES_SEARCHED = 300_000
 _Index = dict[str, list[Path]]

@@ -7,7 +7,6 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-import cv2
 import jinja2
 import numpy as np
 
@@ -19,13 +18,12 @@ from firmware_app.evaluation.questions import QUESTIONS, Question
 from firmware_app.evaluation.statistics import Figure
 from firmware_app.evaluation.trials import Trial
 from firmware_app.photo.pixels import Array
-from firmware_app.reports.overlay import overlay
+from firmware_app.reports.overlay import overlay_jpeg
 from firmware_app.screening.examine import Examined, Examiner, side_by_side
 
 _WORST = 4
 _MOST_CAMERAS = 8
 _FEWEST_OF_A_SIZE = 10
-_PICTURE_SCALE = 0.625
 
 
 @dataclass(frozen=True)
@@ -121,7 +119,4 @@ def _picture(examiner: Examiner, trial: Trial) -> str:
     result = examiner.examine(str(trial.case.photo))
     if not isinstance(result, Examined):
         return ""
-    drawn = overlay(result.analysis, trial.outcome.value.upper())
-    small = cv2.resize(drawn, None, None, _PICTURE_SCALE, _PICTURE_SCALE, cv2.INTER_AREA)
-    content = cv2.imencode(".jpg", small[..., ::-1], [cv2.IMWRITE_JPEG_QUALITY, 85])[1]
-    return base64.b64encode(content.tobytes()).decode()
+    return base64.b64encode(overlay_jpeg(result.analysis, trial.outcome.value.upper())).decode()

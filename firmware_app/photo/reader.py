@@ -10,6 +10,7 @@ import numpy as np
 from PIL import ExifTags, Image, UnidentifiedImageError
 
 from firmware_app.domain.errors import PhotoError
+from firmware_app.photo import dicom
 from firmware_app.photo.pixels import Rgb
 
 FORMATS = ("JPEG", "PNG", "TIFF", "BMP", "WEBP")
@@ -29,7 +30,7 @@ _TO_UPRIGHT = {  # by EXIF orientation; from 5 on, height and width change place
 _GREY_SPREAD = 6  # JPEG leaves a few levels of colour in a grey picture
 
 _NOT_COLOUR = "The picture is grey, red-free or of one colour. Photograph the eye in colour mode."
-_CUT_SHORT = "The file is cut short or damaged. Copy it from the camera again."
+CUT_SHORT = "The file is cut short or damaged. Copy it from the camera again."
 _TOO_LARGE = f"The picture is over {MAX_MEGAPIXELS} megapixels. Set the camera to a smaller size."
 
 
@@ -60,17 +61,21 @@ def read_photo(path: Path) -> Photo:
     return decode(read_bytes(path))
 
 
-def decode(content: bytes) -> Photo:
+def decode(content: bytes, colour_only: bool = True) -> Photo:
     """Decode by content; the file's name plays no part."""
     if not content:
         raise PhotoError("The file is empty. Copy it from the camera again.")
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")  # Pillow remarks on odd metadata and large pictures
-            photo = _upright(Image.open(io.BytesIO(content), formats=FORMATS))
+            if dicom.is_dicom(content):
+                image = dicom.picture(content, MAX_MEGAPIXELS)
+            else:
+                image = Image.open(io.BytesIO(content), formats=FORMATS)
+            photo = _upright(image, colour_only)
     except UnidentifiedImageError as error:
         raise PhotoError(
-            "The file is not a JPEG, PNG, TIFF, BMP or WebP picture, or is damaged. "
+            "The file is not a JPEG, PNG, TIFF, BMP, WebP or DICOM picture, or is damaged. "
             "Copy it from the camera again."
         ) from error
     except Image.DecompressionBombError as error:
@@ -78,12 +83,13 @@ def decode(content: bytes) -> Photo:
     except PhotoError:
         raise
     except Exception as error:  # damage reaches us from Pillow as almost any exception
-        raise PhotoError(_CUT_SHORT) from error
-    _require_colour(photo.rgb)
+        raise PhotoError(CUT_SHORT) from error
+    if colour_only:
+        _require_colour(photo.rgb)
     return photo
 
 
-def _upright(image: Image.Image) -> Photo:
+def _upright(image: Image.Image, colour_only: bool) -> Photo:
     width, height = image.size
     if width * height > MAX_MEGAPIXELS * 10**6:
         raise PhotoError(_TOO_LARGE)
@@ -91,14 +97,14 @@ def _upright(image: Image.Image) -> Photo:
         raise PhotoError(
             f"The picture is a thumbnail of {width}x{height} pixels. Use the full-size file."
         )
-    if Image.getmodebase(image.mode) == "L":
+    if colour_only and Image.getmodebase(image.mode) == "L":
         raise PhotoError(_NOT_COLOUR)
     reduction = max(r for r in (1, 2, 4, 8) if r == 1 or min(width, height) >= r * WORKING_SIDE_PX)
     image.draft("RGB", (width // reduction, height // reduction))
     still_to_reduce = reduction // round(width / image.width)
     image.load()
     if image.format in ("JPEG", "MPO") and _ends_in_filler(image):
-        raise PhotoError(_CUT_SHORT)
+        raise PhotoError(CUT_SHORT)
     orientation = image.getexif().get(ExifTags.Base.Orientation, 1)
     if image.mode not in ("RGB", "RGBA"):
         image = image.convert("RGBA")

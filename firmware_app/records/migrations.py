@@ -2,6 +2,7 @@
 
 import uuid
 from collections.abc import Callable, Sequence
+from pathlib import Path
 
 from sqlite_utils import Database
 
@@ -60,7 +61,13 @@ def _first_schema(db: Database) -> None:
     db.execute(f"PRAGMA application_id = {APPLICATION_ID}")
 
 
-STEPS: Sequence[Callable[[Database], None]] = (_first_schema,)
+def _camp_days(db: Database) -> None:
+    # One statement at a time, since running a script would end the transaction.
+    for statement in Path(__file__).with_name("schema_2.sql").read_text().split(";\n\n"):
+        db.execute(statement)
+
+
+STEPS: Sequence[Callable[[Database], None]] = (_first_schema, _camp_days)
 """Only ever added to: a released step has already run on users' stores."""
 
 

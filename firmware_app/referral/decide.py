@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from firmware_app.domain.decisions import Decision, Outcome, Reason
 from firmware_app.domain.findings import PLAIN_DISEASE, Eye, Findings, Glaucoma
-from firmware_app.domain.visit import History, NoPhotograph
+from firmware_app.domain.visit import EyeHistory, History, NoPhotograph
 from firmware_app.referral.policy import Policy
 from firmware_app.referral.signs import (
     disc_signs,
@@ -36,7 +36,7 @@ class Shot:
 
 def decide_photograph(findings: Findings, policy: Policy) -> Decision:
     reasons = list(_disease([findings], findings.eye, policy))
-    if not _complete([findings]):
+    if not is_complete([findings]):
         reasons += _retakes([findings], findings.eye)
     return _decision(reasons, policy)
 
@@ -58,11 +58,11 @@ def decide_visit(
                     for reason in _disease([shot.findings], shot.findings.eye, policy)
                 )
         reasons += measured_signs(history.of(eye), eye, policy)
-        if _complete(trusted):
+        if is_complete(trusted):
             one_eye_graded = True
         else:
-            reasons += _unseen(eye, given, trusted, history.of(eye).no_photograph, policy)
-        if disc := _best_disc(trusted):
+            reasons += _unseen(eye, given, trusted, history.of(eye), policy)
+        if disc := best_disc(trusted):
             cups.append(disc.vcdr)
     if (
         len(cups) == 2
@@ -76,14 +76,14 @@ def decide_visit(
     return _decision(reasons, policy)
 
 
-def _best_disc(photographs: Sequence[Findings]) -> Glaucoma | None:
+def best_disc(photographs: Sequence[Findings]) -> Glaucoma | None:
     gradable = [seen for seen in photographs if seen.glaucoma and seen.quality.disc_gradable]
     return max(gradable, key=lambda seen: seen.quality.disc_clarity).glaucoma if gradable else None
 
 
-def _complete(photographs: Sequence[Findings]) -> bool:
+def is_complete(photographs: Sequence[Findings]) -> bool:
     macula_seen = any(seen.dr and seen.quality.dr_gradable for seen in photographs)
-    return macula_seen and _best_disc(photographs) is not None
+    return macula_seen and best_disc(photographs) is not None
 
 
 def _disease(photographs: Sequence[Findings], eye: Eye | None, policy: Policy) -> Iterator[Reason]:
@@ -97,7 +97,7 @@ def _disease(photographs: Sequence[Findings], eye: Eye | None, policy: Policy) -
         yield from other_signs(other, eye, policy)
     discs = [seen.glaucoma for seen in photographs if seen.glaucoma]
     plain = [disc for disc in discs if not disc.score < PLAIN_DISEASE]
-    for disc in filter(None, [_best_disc(photographs), *plain]):
+    for disc in filter(None, [best_disc(photographs), *plain]):
         yield from disc_signs(disc, eye, policy)
 
 
@@ -105,13 +105,15 @@ def _unseen(
     eye: Eye,
     given: Sequence[Shot],
     trusted: Sequence[Findings],
-    excuse: NoPhotograph | None,
+    history: EyeHistory,
     policy: Policy,
 ) -> Iterator[Reason]:
     """What to do about an eye that has not been seen in full."""
-    if excuse is NoPhotograph.IMPOSSIBLE:
-        yield referral("ungradable", "cannot be photographed", eye, policy.clinics.cataract, policy)
-    elif excuse is not None:
+    if history.no_photograph is NoPhotograph.IMPOSSIBLE:
+        why = f" ({history.obstacle.value.replace('-', ' ')})" if history.obstacle else ""
+        text = f"cannot be photographed{why}"
+        yield referral("ungradable", text, eye, policy.clinics.cataract, policy)
+    elif history.no_photograph is not None:
         return
     elif len(trusted) >= policy.thresholds.tries:
         text = f"ungradable after {len(trusted)} tries"
@@ -136,6 +138,11 @@ def _from_history(history: History, earlier: Decision | None, policy: Policy) ->
     for symptom in history.symptoms:
         text, days = symptom.value.replace("-", " "), policy.within_days.symptoms
         yield Reason("symptom", Outcome.URGENT, text, None, policy.clinics.emergency, days)
+    for worry in history.escalations:
+        text, clinic = f"escalated by {worry.operator}: {worry.note}", policy.clinics.general
+        reason = referral("escalated", text, None, clinic, policy)
+        urgent = replace(reason, outcome=Outcome.URGENT, within_days=policy.within_days.escalated)
+        yield urgent if worry.urgent else reason
     before = earlier.reasons if earlier else ()
     if history.earlier_laser or any(reason.code == "earlier_laser" for reason in before):
         yield referral(
@@ -157,7 +164,8 @@ def _decision(reasons: Iterable[Reason], policy: Policy) -> Decision:
     distinct: dict[object, Reason] = {}
     for reason in reasons:
         # Several photographs may show one sign, each with its own score.
-        distinct.setdefault((reason.code, reason.eye, reason.text.partition(" (")[0]), reason)
+        sign = reason.text.partition(" (")[0]
+        distinct.setdefault((reason.code, reason.outcome, reason.eye, sign), reason)
     order = list(Outcome)
     ranked = sorted(distinct.values(), key=lambda r: (order.index(r.outcome), r.within_days or 0))
     if not ranked:

@@ -14,6 +14,7 @@ _Share = Annotated[float, msgspec.Meta(gt=0, lt=1)]
 _Pressure = Annotated[float, msgspec.Meta(ge=10, le=60)]
 _Days = Annotated[int, msgspec.Meta(ge=0, le=3650)]
 _Name = Annotated[str, msgspec.Meta(min_length=1, max_length=200)]
+_Phone = Annotated[str, msgspec.Meta(max_length=100)]
 
 
 class _Section(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -38,6 +39,15 @@ class Clinics(_Section, frozen=True):
     glaucoma: _Name
     cataract: _Name
     emergency: _Name
+    general: _Name
+
+
+class Phones(_Section, frozen=True):
+    retina: _Phone
+    glaucoma: _Phone
+    cataract: _Phone
+    emergency: _Phone
+    general: _Phone
 
 
 class Deadlines(_Section, frozen=True):
@@ -46,13 +56,21 @@ class Deadlines(_Section, frozen=True):
     severe_dr: _Days
     high_pressure: _Days
     symptoms: _Days
+    escalated: _Days
 
 
 class Policy(_Section, frozen=True):
     name: _Name
     thresholds: Thresholds
     clinics: Clinics
+    phones: Phones
     within_days: Deadlines
+
+    def phone_of(self, clinic: str) -> str:
+        named = (
+            key for key, name in msgspec.structs.asdict(self.clinics).items() if name == clinic
+        )
+        return next(filter(None, (getattr(self.phones, key) for key in named)), "")
 
     @property
     def version(self) -> str:

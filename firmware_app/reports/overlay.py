@@ -27,10 +27,16 @@ _LESIONS = {
 
 
 def overlay_png(analysis: Analysis, headline: str) -> bytes:
-    return cv2.imencode(".png", overlay(analysis, headline)[..., ::-1])[1].tobytes()
+    return cv2.imencode(".png", _overlay(analysis, headline)[..., ::-1])[1].tobytes()
 
 
-def overlay(analysis: Analysis, headline: str) -> Rgb:
+def overlay_jpeg(analysis: Analysis, headline: str = "") -> bytes:
+    """Smaller, for screens, slips and reports. Its left square is the field."""
+    small = cv2.resize(_overlay(analysis, headline), None, None, 0.625, 0.625, cv2.INTER_AREA)
+    return cv2.imencode(".jpg", small[..., ::-1], [cv2.IMWRITE_JPEG_QUALITY, 85])[1].tobytes()
+
+
+def _overlay(analysis: Analysis, headline: str) -> Rgb:
     measured, findings = analysis.measured, analysis.findings
     disc = measured.disc if findings.disc else None
     side = np.zeros((VIEW_PX, _PANEL_PX, 3), np.uint8)

@@ -53,7 +53,12 @@ class Examiner:
 
     def examine(self, file: str) -> Examined | Refused:
         try:
-            content = read_bytes(Path(file))
+            return self.examine_content(file, read_bytes(Path(file)))
+        except EyecampError as error:
+            return Refused(file, str(error))
+
+    def examine_content(self, file: str, content: bytes) -> Examined | Refused:
+        try:
             photo = decode(content)
         except EyecampError as error:
             return Refused(file, str(error))

@@ -2,13 +2,16 @@
 
 import os
 from collections.abc import Iterator
+from datetime import date, datetime
+from functools import lru_cache
 from itertools import count
 from pathlib import Path
 
 from platformdirs import user_data_path
 
 from firmware_app.inference.manifest import read_manifest
-from firmware_app.records.store import VisitRecord, open_store
+from firmware_app.records.store import open_store
+from firmware_app.records.visits import VisitRecord
 from firmware_app.referral.policy import Policy, load_policy
 
 POLICY = "policy.toml"
@@ -18,9 +21,21 @@ def home_folder() -> Path:
     return Path(os.environ.get("EYECAMP_HOME") or user_data_path("eyecamp")).expanduser()
 
 
+def clock_date() -> date:
+    """What the device believes. A camp goes by the date that its operator confirms."""
+    return datetime.now().astimezone().date()
+
+
 def policy_in(home: Path) -> Policy:
     own = home / POLICY
-    return load_policy(own if os.path.lexists(own) else None, read_manifest().version)
+    status = own.stat() if own.exists() else None
+    written = status and (status.st_ino, status.st_ctime_ns, status.st_size)
+    return _policy(own if os.path.lexists(own) else None, written)
+
+
+@lru_cache(maxsize=2)
+def _policy(own: Path | None, _written: object) -> Policy:
+    return load_policy(own, read_manifest().version)
 
 
 def reports_folder(home: Path) -> Path:
@@ -37,4 +52,4 @@ def unused_path(folder: Path, stem: str, ending: str) -> Path:
 
 def stored_visits(home: Path) -> Iterator[VisitRecord]:
     with open_store(home) as store:
-        yield from store.visits()
+        yield from store.visits.all()

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from firmware_app.domain.errors import InputError
+from firmware_app.photo.files import OVERLAY_ENDING
 from firmware_app.records.private_files import write_privately
 from firmware_app.reports.overlay import overlay_png
 from firmware_app.screening.examine import Examined
-from firmware_app.screening.files import OVERLAY_ENDING
 
 _LONGEST_STEM_BYTES = 200
 

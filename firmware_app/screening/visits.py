@@ -1,22 +1,25 @@
-"""A visit: register the patient, add the photographs, decide and store."""
+"""A whole visit in one step: register the patient, add the photographs, decide and store."""
 
 import os
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from datetime import datetime, timedelta, timezone
+from datetime import date
 from pathlib import Path
 from typing import Any
 
+from firmware_app.domain.camp import Stage
 from firmware_app.domain.errors import InputError
 from firmware_app.domain.findings import Eye
 from firmware_app.domain.labels import Label, typed_name
 from firmware_app.domain.visit import Consent, History, NoPhotograph
-from firmware_app.records.store import Store, VisitRecord, open_store
-from firmware_app.referral.decide import Shot, decide_visit
+from firmware_app.records.store import Store, open_store
+from firmware_app.records.visits import Photograph, VisitRecord
+from firmware_app.reports.overlay import overlay_jpeg
+from firmware_app.screening.casework import doubt_about, store_decision
 from firmware_app.screening.examine import Examined, Examiner, side_by_side
+from firmware_app.screening.home import clock_date
 
 MAX_PHOTOGRAPHS = 40
-_SAME_DAY = timedelta(hours=18)  # after a retake, the other eye's photograph is given again
 UNNAMED_CAMP = "Unnamed camp"
 
 
@@ -34,9 +37,7 @@ class Arrival:
 
 @dataclass(frozen=True)
 class Attached:
-    eye: Eye
-    sha256: str | None
-    shot: Shot
+    photograph: Photograph
     report: dict[str, Any]
 
 
@@ -53,35 +54,21 @@ def screen(home: Path, examiner: Examiner, arrival: Arrival) -> Screened:
     if arrival.label.is_token and camp_name is None:
         raise InputError("Name the camp too: the same token at another camp is another person.")
     given = _checked_files(arrival)
-    policy, bundle = examiner.policy, examiner.bundle.version
+    today = clock_date()
     with open_store(home) as store:
         attached = list(side_by_side(lambda pair: _attach(store, examiner, *pair), given))
         with store.transaction():
-            camp = store.camp(camp_name) or store.start_camp(camp_name or UNNAMED_CAMP)
-            patient = store.patient(arrival.label, camp) or store.register(arrival.label, camp)
-            earlier = store.last_decision(patient)
-            attached = _with_doubts(store, patient, attached)
-            visit = store.open_visit(patient, camp, arrival.consent)
+            camp = store.camps.find(camp_name) or store.camps.start(camp_name or UNNAMED_CAMP)
+            if (patient := store.people.labelled(arrival.label, camp)) is None:
+                patient = store.people.register()
+                store.people.label(patient, arrival.label, camp)
+            attached = _with_doubts(store, patient, today, attached)
+            visit = store.visits.open(patient, camp, today, arrival.consent)
             for each in attached:
-                findings, doubt = each.shot.findings, each.shot.doubt
-                store.add_photograph(
-                    visit,
-                    each.eye,
-                    sha256=each.sha256,
-                    findings=findings,
-                    doubt=doubt,
-                    bundle=bundle,
-                )
-            shots = {eye: [each.shot for each in attached if each.eye is eye] for eye in Eye}
-            record = store.decide(
-                visit,
-                decide_visit(shots, arrival.history, earlier, policy),
-                history=arrival.history,
-                policy=policy,
-                policy_version=policy.version,
-                bundle=bundle,
-            )
-    return Screened(record, earlier is not None, attached)
+                store.visits.add_photograph(visit, each.photograph)
+            store_decision(store, examiner.policy, visit, arrival.history, examiner.bundle.version)
+            store.visits.move_to(visit, Stage.TOLD)
+            return Screened(store.visits.get(visit), bool(store.visits.before(visit)), attached)
 
 
 def _checked_files(arrival: Arrival) -> list[tuple[Eye, str]]:
@@ -100,29 +87,27 @@ def _checked_files(arrival: Arrival) -> list[tuple[Eye, str]]:
 
 
 def _attach(store: Store, examiner: Examiner, eye: Eye, file: str) -> Attached:
-    result = examiner.examine(file)
+    result, bundle = examiner.examine(file), examiner.bundle.version
     sha256 = store.originals.keep(result.content) if result.content else None
     if isinstance(result, Examined):
-        shot = Shot.given_for(eye, result.analysis.findings)
+        store.pictures.keep(overlay_jpeg(result.analysis), sha256)
+        photograph = Photograph(eye, sha256, result.analysis.findings, None, bundle)
     else:
-        shot = Shot(None, result.error)
-    return Attached(eye, sha256, shot, examiner.as_json(result))
+        photograph = Photograph(eye, sha256, None, result.error, bundle)
+    return Attached(photograph, examiner.as_json(result))
 
 
-def _with_doubts(store: Store, patient: str, attached: list[Attached]) -> list[Attached]:
+def _with_doubts(
+    store: Store, patient: str, today: date, attached: list[Attached]
+) -> list[Attached]:
     """Count a repeated photograph once, and mark those that may be of another eye or day."""
-    distinct = {(each.eye, each.sha256 or index): each for index, each in enumerate(attached)}
-    checked, now = [], datetime.now(timezone.utc)
+    distinct = {(a.photograph.eye, a.photograph.sha256 or n): a for n, a in enumerate(attached)}
+    checked = []
     for each in distinct.values():
-        doubt = each.shot.doubt
-        if each.sha256 and each.shot.findings:
-            shown = each.shot.findings.eye
-            first = store.first_use(each.sha256)
-            if first and first.patient_id != patient:
-                doubt = "wrong person: this photograph was already given to another patient"
-            elif first and abs(now - datetime.fromisoformat(first.at)) > _SAME_DAY:
-                doubt = f"old photograph: it was already used on {first.at[:10]}"
-            elif shown is None and (each.eye.other, each.sha256) in distinct:
-                doubt = "wrong eye: the same photograph was given for both eyes"
-        checked.append(replace(each, shot=replace(each.shot, doubt=doubt)))
+        given = each.photograph
+        doubt = given.doubt or doubt_about(store, patient, today, given)
+        sideless = given.findings and given.findings.eye is None
+        if not doubt and sideless and (given.eye.other, given.sha256) in distinct:
+            doubt = "wrong eye: the same photograph was given for both eyes"
+        checked.append(replace(each, photograph=replace(given, doubt=doubt)))
     return checked

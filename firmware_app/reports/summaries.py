@@ -12,7 +12,7 @@ _HEADLINES = {
     Outcome.RETAKE: "RETAKE: more photographs are needed",
     Outcome.ROUTINE: "ROUTINE: no referral",
 }
-_GRADES = ("none", "mild", "moderate", "severe", "proliferative")
+GRADES = ("none", "mild", "moderate", "severe", "proliferative")
 
 
 def decision_lines(outcome: Outcome, reasons: Sequence[Reason]) -> Iterator[str]:
@@ -39,7 +39,7 @@ def photograph_lines(report: Mapping[str, Any]) -> Iterator[str]:
     rows = {
         "Eye": report["eye"] or "not known",
         "DR": dr
-        and f"grade {dr['grade']} ({_GRADES[dr['grade']]}), score {dr['score']:.2f}"
+        and f"grade {dr['grade']} ({GRADES[dr['grade']]}), score {dr['score']:.2f}"
         + ", maculopathy" * dr["maculopathy"],
         "Lesions": lesions
         and f"microaneurysms {lesions['microaneurysms']}, haemorrhages {lesions['haemorrhages']}, "

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from PIL import Image
 
+from firmware_app.photo.dicom import MAGIC_BYTES, is_dicom
 from firmware_app.photo.reader import FORMATS
 
 OVERLAY_ENDING = ".overlay.png"
@@ -32,14 +33,14 @@ def list_photographs(paths: Iterable[str]) -> Listing:
         if not os.path.isdir(path):
             listing.photographs.append(path)
             continue
-        found = list(_walk(path))
-        pictures = [name for name in found if _is_picture(name)]
+        found = list(walk(path))
+        pictures = [name for name in found if is_picture(name)]
         listing.photographs += pictures or [path]
         listing.passed_over += len(found) - len(pictures)
     return listing
 
 
-def _walk(top: str) -> Iterator[str]:
+def walk(top: str) -> Iterator[str]:
     unreadable: list[OSError] = []
     for folder, subfolders, names in os.walk(top, onerror=unreadable.append):
         subfolders[:] = sorted(name for name in subfolders if not name.startswith("."))
@@ -49,12 +50,15 @@ def _walk(top: str) -> Iterator[str]:
     yield from (error.filename for error in unreadable)
 
 
-def _is_picture(path: str) -> bool:
+def is_picture(path: str) -> bool:
     if Path(path).suffix.lower() in PICTURE_ENDINGS or os.path.isdir(path):
         return True
     if not os.path.isfile(path):
         return False
     try:
+        with open(path, "rb") as file:
+            if is_dicom(file.read(MAGIC_BYTES)):
+                return Path(path).name.upper() != "DICOMDIR"
         Image.open(path, formats=FORMATS).close()
     except Image.DecompressionBombError:
         return True

@@ -1,4 +1,4 @@
-"""Original photographs, byte for byte, named by their SHA-256."""
+"""Files named by the SHA-256 of an original photograph."""
 
 import hashlib
 from dataclasses import dataclass
@@ -8,15 +8,18 @@ from firmware_app.records.private_files import flush_folder, write_privately
 
 
 @dataclass(frozen=True)
-class Originals:
+class Shelf:
     folder: Path
 
     def path(self, sha256: str) -> Path:
         return self.folder / sha256[:2] / sha256
 
-    def keep(self, content: bytes) -> str:
-        """Return the hash once the content would survive a power cut."""
-        sha256 = hashlib.sha256(content).hexdigest()
+    def read(self, sha256: str) -> bytes:
+        return self.path(sha256).read_bytes()
+
+    def keep(self, content: bytes, sha256: str | None = None) -> str:
+        """Return the name, by default the content's own hash, once it would survive a power cut."""
+        sha256 = sha256 or hashlib.sha256(content).hexdigest()
         path = self.path(sha256)
         for folder in (self.folder, path.parent):
             folder.mkdir(0o700, exist_ok=True)

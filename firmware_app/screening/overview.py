@@ -1,0 +1,116 @@
+"""How the camp and the device are doing."""
+
+import shutil
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+from firmware_app.domain.camp import Stage
+from firmware_app.domain.decisions import Outcome
+from firmware_app.records.board import Tally
+from firmware_app.screening.desk import Desk
+
+THERMOMETER = Path("/sys/class/thermal/thermal_zone0/temp")
+RECENT = 20
+_BASELINE = 200
+_USUAL = {"referred": 0.25, "ungradable": 0.1}  # until the camp has a rate of its own
+_LOW_DISK_GB = 2.0
+_HOT_C = 80.0
+
+
+@dataclass(frozen=True)
+class Overview:
+    counts: dict[str, tuple[int, int]]
+    """Today's, and the whole camp's."""
+    held: int
+    awaiting_sync: int
+    free_gb: float
+    celsius: float | None
+
+    def lines(self) -> Iterator[str]:
+        yield f"Photographs not assigned: {self.held}"
+        yield f"Visits waiting to sync: {self.awaiting_sync}"
+        heat = "not known" if self.celsius is None else f"{self.celsius:.0f} C"
+        yield f"Disk free: {self.free_gb:.1f} GB. Temperature: {heat}"
+
+
+_COUNTED: dict[str, Callable[[Tally], bool]] = {
+    "Registered": lambda t: True,
+    "Screened": lambda t: t.outcome is not Outcome.RETAKE,
+    "Referred": lambda t: t.outcome.is_referral,
+    "Urgent": lambda t: t.outcome is Outcome.URGENT,
+    "Ungradable": lambda t: t.ungradable,
+    "Unfinished": lambda t: t.stage.is_waiting,
+    "Left untold": lambda t: t.stage is Stage.LEFT,
+}
+
+
+def overview(desk: Desk) -> Overview:
+    board = desk.store.board
+    tallies = board.tallies(desk.camp, desk.sitting.today)
+    counts = {
+        name: (sum(t.today for t in own), sum(t.visits for t in own))
+        for name, own in (
+            (name, list(filter(counted, tallies))) for name, counted in _COUNTED.items()
+        )
+    }
+    held = desk.store.inbox.count_held()
+    return Overview(counts, held, board.awaiting_sync(), _free_gb(desk), _celsius())
+
+
+def warnings(desk: Desk) -> list[str]:
+    results = desk.store.board.latest_results(desk.camp, RECENT + _BASELINE)
+    series = {
+        "referred": [outcome.is_referral for outcome, _ in results],
+        "ungradable": [ungradable for _, ungradable in results],
+    }
+    found = [
+        f"{sum(flags[:RECENT])} of the last {RECENT} were {name}. Check the lens, focus and light."
+        for name, flags in series.items()
+        if _has_jumped(flags, _USUAL[name])
+    ]
+    if (free := _free_gb(desk)) < _LOW_DISK_GB:
+        found.append(f"Only {free:.1f} GB of disk is left.")
+    if (_celsius() or 0) >= _HOT_C:
+        found.append("The device is hot. Move it into the shade.")
+    return found
+
+
+def _has_jumped(latest_first: Sequence[bool], usual: float) -> bool:
+    """Three standard errors over the camp's earlier rate."""
+    recent, earlier = latest_first[:RECENT], latest_first[RECENT:]
+    rate = (sum(earlier) + usual * RECENT) / (len(earlier) + RECENT)
+    limit: float = RECENT * rate + 3 * (RECENT * rate * (1 - rate)) ** 0.5
+    return sum(recent) > max(limit, 4)
+
+
+def _free_gb(desk: Desk) -> float:
+    return shutil.disk_usage(desk.store.home).free / 10**9
+
+
+def _celsius() -> float | None:
+    with suppress(OSError, ValueError):
+        return int(THERMOMETER.read_text()) / 1000
+    return None
+
+
+def summary_sections(desk: Desk, card: str) -> dict[str, list[str]]:
+    now = overview(desk)
+    referred: list[str] = []
+    untold: list[str] = []
+    for visit in desk.store.visits.all(desk.camp):
+        is_referred = visit.decision.is_referral and visit.day == desk.sitting.today
+        if is_referred or visit.stage is not Stage.TOLD:
+            who = desk.describe(desk.whose(visit))
+            line = f"{visit.decision.value.upper()}: {who}; {visit.reasons[0].text}"
+            (referred if visit.stage is Stage.TOLD else untold).append(line)
+    counts = [
+        f"{name}: {today} today, {whole} in all" for name, (today, whole) in now.counts.items()
+    ]
+    return {
+        "Counts": [f"Operator: {desk.sitting.operator}", *counts, *now.lines(), card],
+        "Warnings": warnings(desk),
+        "Not told": sorted(untold, reverse=True),
+        "Referred today": sorted(referred, reverse=True),
+    }

@@ -1,0 +1,1 @@
+"""The terminal UI. It holds no rules: each key calls `screening`."""

@@ -1,0 +1,114 @@
+"""What is needed once a day or less: settings, token cards, and files in and out."""
+
+import asyncio
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from firmware_app.domain.errors import InputError
+from firmware_app.records.store import Store, open_store
+from firmware_app.tui import settings
+from firmware_app.tui.dialogs import YES_NO, Answers, Field, Form, Menu
+from firmware_app.tui.overview import print_a4
+from firmware_app.tui.page import Page
+
+_OPTIONS = [
+    ("camera", "Camera"),
+    ("printer", "Printer, paper and language"),
+    ("clinics", "Clinics and their phones"),
+    ("cards", "Print token cards"),
+    ("import", "Import a list of patients"),
+    ("export", "Export the results"),
+    ("pin", "PIN and idle time"),
+    ("lock", "Lock now"),
+    ("start", "Change the operator, camp or date, or start or stop practice"),
+    ("quit", "Quit"),
+]
+_SETTINGS = {
+    "camera": settings.choose_camera,
+    "printer": settings.choose_printer,
+    "pin": settings.choose_lock,
+}
+_REAL_ONLY = ("camera", "import", "export")
+_ORDERS = {"unknown": "unknown", "day": "day first", "month": "month first"}
+
+
+async def more(page: Page[Any]) -> None:
+    app = page.eyecamp
+    options = [
+        option for option in _OPTIONS if not (page.desk.practice and option[0] in _REAL_ONLY)
+    ]
+    chosen = await page.ask(Menu("More", options))
+    asking = {
+        "clinics": settings.name_clinics,
+        "cards": _cards,
+        "import": _import,
+        "export": _export,
+    }
+    at_once: dict[str, Callable[[], object]] = {
+        "lock": app.lock,
+        "start": app.to_start,
+        "quit": app.exit,
+    }
+    if chosen in _SETTINGS:
+        app.change_settings(await _SETTINGS[chosen](page, app.settings) or app.settings)
+    elif chosen in asking:
+        await asking[chosen](page)
+    elif chosen:
+        at_once[chosen]()
+
+
+def _path(answers: Answers) -> Answers:
+    if not answers["path"]:
+        raise InputError("Type the file's path.")
+    return answers
+
+
+async def _in_the_background(page: Page[Any], work: Callable[[Store], object]) -> None:
+    home = page.desk.store.home
+
+    def run() -> str:
+        with open_store(home) as store:
+            return str(work(store))
+
+    page.say("Working...")
+    page.say(await asyncio.to_thread(run))
+
+
+async def _import(page: Page[Any]) -> None:
+    from firmware_app.screening.roster import import_roster
+
+    fields = [Field("path", "CSV or xlsx file"), Field("order", "Date order", "unknown", _ORDERS)]
+    if answers := await page.ask(Form("\nImport a list of patients\n", fields, _path)):
+        path, today = Path(answers["path"]).expanduser(), page.desk.sitting.today
+        day_first = {"day": True, "month": False}.get(answers["order"])
+        await _in_the_background(page, lambda store: import_roster(store, path, today, day_first))
+
+
+async def _export(page: Page[Any]) -> None:
+    from firmware_app.screening.exports import export_to
+
+    fields = [
+        Field("path", "Save as"),
+        Field("hidden", "De-identified, with photos?", "no", YES_NO),
+    ]
+    if answers := await page.ask(
+        Form("\nExport the results. They are patient data.\n", fields, _path)
+    ):
+        path, hidden = Path(answers["path"]).expanduser(), answers["hidden"] == "yes"
+        await _in_the_background(page, lambda store: export_to(store, path, hidden))
+
+
+async def _cards(page: Page[Any]) -> None:
+    from firmware_app.screening.paperwork import save_cards
+
+    def read(answers: Answers) -> tuple[int, int]:
+        if not all(text.isdecimal() for text in answers.values()):
+            raise InputError("Write the cards' numbers in digits.")
+        return int(answers["first"]), int(answers["last"])
+
+    fields = [Field("first", "First card", "1"), Field("last", "Last card", "210")]
+    if numbers := await page.ask(Form("\nToken cards, 15 to a sheet of A4\n", fields, read)):
+        page.say("Working...")
+        path = await asyncio.to_thread(save_cards, page.desk.store.home, *numbers)
+        page.say(f"The cards are saved as {path}{await print_a4(page, path)}")
