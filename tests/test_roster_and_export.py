@@ -154,3 +154,10 @@ def test_burnt_in_captions_are_blanked(colour, place, retina):
     assert blanked.mean() < 0.03
     if place == (520, 1000):
         assert blanked[1005:1030, 520:900].mean() > 0.95
+
+
+def test_whole_numbers_saved_as_floats_lose_their_point(desk, tmp_path):
+    (tmp_path / "r.csv").write_text("id,name,age,phone,diabetes\n8.0,Ravi,61.0,9876501234.0,1.0")
+    import_roster(desk.store, tmp_path / "r.csv", TODAY)
+    (ravi,) = desk.store.people.search("8", desk.camp)
+    assert (ravi.person.contact, ravi.person.age(TODAY)) == ("9876501234", 61)

@@ -56,7 +56,7 @@ def import_roster(store: Store, path: Path, today: date, day_first: bool | None 
             line,
             cells,
             {
-                m: c
+                m: re.sub(r"^(\d+)\.0$", r"\1", c)  # a whole number that passed through a float
                 for m, c in zip(meanings, cells, strict=False)
                 if m and lookup_key(c) not in BLANKS
             },
