@@ -14,6 +14,8 @@ from firmware_app.photo.reader import read_photo
 Split = Literal["train", "val"]
 """Training has no way to ask for a test split."""
 
+OWN = "programme"
+
 _In = TypeVar("_In")
 _Out = TypeVar("_Out")
 
@@ -24,6 +26,10 @@ class Sets:
 
     def cases(self, name: str, split: Split) -> list[Case]:
         return read_labels(self.folder / name / "labels.csv", split).cases
+
+    def own(self, split: Split) -> list[Case]:
+        """A centre's research export, if one has been put there."""
+        return self.cases(OWN, split) if (self.folder / OWN).is_dir() else []
 
     def having(self, name: str, split: Split, label: str, value: float) -> list[Case]:
         return [case for case in self.cases(name, split) if case.values.get(label) == value]

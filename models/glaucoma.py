@@ -19,13 +19,14 @@ from firmware_app.evaluation.labels import Case
 from firmware_app.evaluation.statistics import auc
 from firmware_app.inference.encoding import Network
 from models import training
-from models.data import Sets, Split, each
+from models.data import OWN, Sets, Split, each
 from models.disc_crops import Crop, crop_disc, example
 from models.networks import ResidualClassifier
 from models.shipping import shipped_network
 
 BATCH = 24
 SHARES = {"hygd": 0.33, "odir": 0.38, "acrima": 0.22, "drishti": 0.07}
+_OWN_SHARE = 0.2
 
 
 def network(pretrained: bool = False) -> ResidualClassifier:
@@ -63,7 +64,7 @@ def find_discs(sets: Sets, names: Sequence[str], split: Split) -> Discs:
 def learn(
     name: str, net: torch.nn.Module, discs: Discs, held_out: Discs, minutes: float, rng: Generator
 ) -> None:
-    shares = np.array([SHARES[own] for own in discs])
+    shares = np.array([SHARES.get(own, _OWN_SHARE) for own in discs])
 
     def loss() -> torch.Tensor:
         labels = [number % 2 for number in range(BATCH)]
@@ -95,5 +96,6 @@ def train(sets: Sets, minutes: float, resume: bool, rng: Generator) -> None:
     net = network(pretrained=not resume)
     if resume:
         training.load("glaucoma", net)
-    discs = find_discs(sets, list(SHARES), "train")
+    found = find_discs(sets, [*SHARES, *[OWN] * bool(sets.own("train"))], "train")
+    discs = {name: groups for name, groups in found.items() if all(groups)}
     learn("glaucoma", net, discs, find_discs(sets, ["hygd", "odir"], "val"), minutes, rng)

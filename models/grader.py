@@ -100,8 +100,10 @@ def _pools(sets: Sets) -> list[tuple[float, list[Case]]]:
     def graded(cases: list[Case], *grades: int) -> list[Case]:
         return [case for case in cases if case.values.get("dr_grade") in grades]
 
-    no_dr, deep = graded(odir, 0), sets.cases("deepdrid", "train")
-    return [
+    no_dr, deep, own = graded(odir, 0), sets.cases("deepdrid", "train"), sets.own("train")
+    pools = [
+        (min(0.15, len(own) / 2000), graded(own, 0, 1)),
+        (min(0.15, len(own) / 2000), graded(own, 2, 3, 4)),
         (0.06, graded(idrid, 0, 1)),
         (0.10, graded(idrid, 2, 3, 4)),
         (0.12, graded(deep, 0, 1)),
@@ -113,6 +115,7 @@ def _pools(sets: Sets) -> list[tuple[float, list[Case]]]:
         (0.07, [case for case in no_dr if case.other_finding]),
         (0.06, [case for case in no_dr if case.other_finding is None]),
     ]
+    return [(share, cases) for share, cases in pools if cases]
 
 
 def train(sets: Sets, minutes: float, resume: bool, rng: Generator) -> None:

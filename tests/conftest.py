@@ -1,6 +1,7 @@
 import io
 import json
 import os
+import shutil
 import subprocess
 import sys
 import uuid
@@ -11,6 +12,7 @@ from pathlib import Path
 import numpy as np
 import pypdfium2
 import pytest
+from centre import SET_UP, Centre
 from hypothesis import settings
 from PIL import Image, ImageFilter
 
@@ -25,11 +27,12 @@ from firmware_app.records.store import open_store
 from firmware_app.records.visits import Photograph
 from firmware_app.referral.decide import decide_photograph
 from firmware_app.referral.policy import load_policy
-from firmware_app.screening import registration
+from firmware_app.screening import casework, registration
 from firmware_app.screening.closing import open_camp
 from firmware_app.screening.examine import Examiner
 from firmware_app.screening.intake import keep, study
 from firmware_app.screening.registration import Registration
+from firmware_app.sync import network
 
 ROOT = Path(__file__).parents[1]
 TODAY = date(2027, 3, 25)
@@ -130,8 +133,8 @@ def desk(home):
         yield open_camp(store, "Melur", "Anita", TODAY)
 
 
-def check_in(desk, name="Lakshmi Devi", born="1961", **more):
-    return registration.check_in(desk, Registration(Person(name, born), **more))
+def check_in(desk, name="Lakshmi Devi", born="1961", contact="", **more):
+    return registration.check_in(desk, Registration(Person(name, born, contact=contact), **more))
 
 
 @pytest.fixture(scope="session")
@@ -171,3 +174,50 @@ def pdf_pages(content):
 
 def pdf_text(content):
     return " ".join(" ".join(p.get_textpage().get_text_range() for p in pdf_pages(content)).split())
+
+
+@pytest.fixture
+def seen(desk, photograph):
+    """Check someone in, and photograph both their healthy eyes."""
+
+    def run(name="Lakshmi Devi", at=desk, **more):
+        visit = check_in(at, name, **more)
+        for eye in ("right", "left"):
+            casework.attach(at, visit, photograph(at, eye))
+        return visit
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def new_centre(tmp_path_factory):
+    """A centre's home with two devices, two graders and a manager; and the devices' tokens."""
+    centre = Centre(tmp_path_factory.mktemp("centre") / "home")
+    return centre.home, centre.python(SET_UP)
+
+
+@pytest.fixture
+def centre(new_centre, tmp_path):
+    shutil.copytree(new_centre[0], tmp_path / "centre")
+    centre = Centre(tmp_path / "centre").start()
+    centre.tokens = new_centre[1]
+    yield centre
+    centre.kill()
+
+
+@pytest.fixture
+def enrolled(centre, desk):
+    network.enrol(desk.store, centre.url, centre.tokens[0])
+    return centre
+
+
+@pytest.fixture
+def other_desk(centre, tmp_path):
+    with open_store(tmp_path / "other") as store:
+        network.enrol(store, centre.url, centre.tokens[1])
+        yield open_camp(store, "Melur", "Ravi", date(2028, 3, 25))
+
+
+def synced(desk):
+    """Sync, without the pauses between tries."""
+    return network.sync(desk.store, pause=lambda _: False)

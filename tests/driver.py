@@ -57,6 +57,12 @@ class Technician:
         await self.see("Is today Thursday 25 March 2027?")
         await self.press("enter")
 
+    async def watch(self, folder):
+        folder.mkdir(exist_ok=True)
+        await self.see("Where do photographs come from?")
+        await self.press("down", "enter")
+        await self.type(f"{folder}\n\n")
+
     async def resume(self):
         await self.see("locked")
         await self.type("2468\n")

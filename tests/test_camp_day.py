@@ -67,9 +67,7 @@ def configure(home, **changes):
 def test_a_whole_day(home, shoot, printer, tmp_path):
     async def morning(t):
         await t.start()
-        await t.see("Where do photographs come from?")
-        await t.press("down", "enter")
-        await t.type(f"{tmp_path / 'in'}\n\n")
+        await t.watch(tmp_path / "in")
         await t.see("Nobody is waiting", "watching the folder")
         await t.press("f9", "down", "enter")
         await t.see("Printer and slips")

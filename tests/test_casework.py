@@ -28,17 +28,6 @@ from firmware_app.screening.registration import Registration
 URGENT = History(symptoms=(Symptom.PAINFUL_RED_EYE,))
 
 
-@pytest.fixture
-def seen(desk, photograph):
-    def run(name="Lakshmi Devi", **more):
-        visit = check_in(desk, name, **more)
-        for eye in ("right", "left"):
-            casework.attach(desk, visit, photograph(desk, eye))
-        return visit
-
-    return run
-
-
 def tell(desk, visit):
     slip = telling.slip_for(desk.store, visit, Language.ENGLISH)
     telling.hand_over(desk, slip, printed=True)

@@ -110,3 +110,9 @@ def fingerprint(path: Path) -> str:
             file.seek(start)
             samples.update(file.read(_SAMPLE_BYTES))
     return samples.hexdigest()
+
+
+def drives() -> list[Path]:
+    """What is plugged in and mounted."""
+    places = (p for top in MOUNT_POINTS for depth in ("*", "*/*") for p in top.glob(depth))
+    return sorted(place for place in places if os.path.ismount(place))

@@ -9,7 +9,7 @@ from pynetdicom.events import Event
 from firmware_app.cameras.camera import CameraError, CameraFile
 from firmware_app.cameras.folders import WatchedFolder
 from firmware_app.photo.reader import MAX_MEGABYTES
-from firmware_app.records.private_files import flush_folder, write_privately
+from firmware_app.private_files import flush_folder, write_privately
 
 TITLE = "EYECAMP"
 _STORED, _OUT_OF_ROOM = 0x0000, 0xA700

@@ -5,9 +5,9 @@ from typing import Annotated, Any
 import typer
 
 from firmware_app.cli.options import Json, Overlays, Published, Runtime
-from firmware_app.cli.terminal import say, say_json, with_progress
 from firmware_app.domain.errors import InputError
 from firmware_app.reports.summaries import decision_lines, photograph_lines
+from firmware_app.terminal import say, say_json, with_progress
 
 
 def analyse(

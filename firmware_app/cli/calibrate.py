@@ -3,8 +3,8 @@ from typing import Annotated
 import typer
 
 from firmware_app.cli.options import Json, Labels, Photos, Split
-from firmware_app.cli.terminal import say, say_json
 from firmware_app.domain.errors import InputError
+from firmware_app.terminal import say, say_json
 
 
 def calibrate(

@@ -4,11 +4,11 @@ from pathlib import Path
 from firmware_app import sample
 from firmware_app.cli.options import Json
 from firmware_app.cli.screen import show_visit
-from firmware_app.cli.terminal import say
 from firmware_app.domain.findings import Eye
 from firmware_app.domain.labels import Label
 from firmware_app.domain.visit import EyeHistory, History, NoPhotograph
 from firmware_app.reports.summaries import NOT_APPROVED
+from firmware_app.terminal import say
 
 
 def demo(as_json: Json = False) -> None:

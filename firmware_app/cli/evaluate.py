@@ -5,8 +5,8 @@ from typing import Annotated
 import typer
 
 from firmware_app.cli.options import Json, Labels, Photos, Published, Split
-from firmware_app.cli.terminal import say, say_json
 from firmware_app.domain.errors import InputError
+from firmware_app.terminal import say, say_json
 
 
 def evaluate(
@@ -28,7 +28,7 @@ def evaluate(
     from firmware_app.evaluation.figures import figures
     from firmware_app.evaluation.report import report_html
     from firmware_app.inference.bundle import load_bundle
-    from firmware_app.records.private_files import write_privately
+    from firmware_app.private_files import write_privately
     from firmware_app.screening.examine import Examiner
     from firmware_app.screening.home import home_folder, policy_in, reports_folder, unused_path
 

@@ -6,10 +6,10 @@ from typing import Annotated
 
 import typer
 
-from firmware_app.cli.terminal import say
 from firmware_app.domain.camp import Language
 from firmware_app.domain.errors import InputError
 from firmware_app.reports.printing import Paper
+from firmware_app.terminal import say
 
 _Pdf = Annotated[Path, typer.Argument(metavar="FILE.pdf", help="Where to write it.")]
 
@@ -91,7 +91,7 @@ def export(
 
 
 def _write(target: Path, content: bytes) -> None:
-    from firmware_app.records.private_files import write_privately
+    from firmware_app.private_files import write_privately
 
     if target.suffix.lower() != ".pdf":
         raise InputError(f"The name must end in .pdf, not {target}.")

@@ -9,9 +9,9 @@ from typing import Annotated
 
 import typer
 
-from firmware_app.cli import analyse, calibrate, demo, evaluate, files, records, screen
-from firmware_app.cli.terminal import say
+from firmware_app.cli import analyse, calibrate, demo, evaluate, files, records, screen, sync
 from firmware_app.domain.errors import EyecampError, InputError
+from firmware_app.terminal import say
 
 app = typer.Typer(
     add_completion=False,
@@ -27,6 +27,10 @@ for command in (
     files.report,
     files.cards,
     files.export,
+    sync.enrol,
+    sync.sync,
+    sync.prune,
+    sync.erase,
     evaluate.evaluate,
     calibrate.calibrate,
 ):

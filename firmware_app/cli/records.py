@@ -1,7 +1,7 @@
 from datetime import datetime
 
 from firmware_app.cli.options import Json
-from firmware_app.cli.terminal import say, say_json
+from firmware_app.terminal import say, say_json
 
 _ROW = "{:<18}{:<10}{:<8}{:<16} {}"
 

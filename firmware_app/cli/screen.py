@@ -4,12 +4,12 @@ import msgspec
 import typer
 
 from firmware_app.cli.options import Json, Published
-from firmware_app.cli.terminal import say, say_json
 from firmware_app.domain.errors import InputError
 from firmware_app.domain.findings import Eye
 from firmware_app.domain.labels import Label
 from firmware_app.domain.visit import Consent, EyeHistory, History, NoPhotograph, Symptom, snellen
 from firmware_app.reports.summaries import decision_lines, photograph_lines
+from firmware_app.terminal import say, say_json
 
 if TYPE_CHECKING:
     from firmware_app.screening.visits import Screened

@@ -26,7 +26,7 @@ class Stage(str, Enum):
 
     @classmethod
     def awaited(cls, decision: Decision) -> "Stage":
-        codes = {reason.code for reason in decision.reasons}
+        codes = decision.codes
         if codes & {"poor_photograph", "unusable"}:
             return cls.RETAKE
         return cls.PHOTOGRAPHS if "not_photographed" in codes else cls.SLIP

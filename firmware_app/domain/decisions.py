@@ -15,6 +15,11 @@ class Outcome(str, Enum):
     ROUTINE = "routine"
 
     @property
+    def rank(self) -> int:
+        """0 is the most pressing."""
+        return list(Outcome).index(self)
+
+    @property
     def is_referral(self) -> bool:
         return self in (Outcome.URGENT, Outcome.REFER)
 
@@ -34,3 +39,7 @@ class Decision:
     outcome: Outcome
     reasons: tuple[Reason, ...]
     """The most pressing first."""
+
+    @property
+    def codes(self) -> set[str]:
+        return {reason.code for reason in self.reasons}

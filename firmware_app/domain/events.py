@@ -22,6 +22,7 @@ class EventKind(str, Enum):
     SLIP_VOIDED = "slip_voided"
     PATIENT_LEFT = "patient_left"
     FOLLOWED_UP = "followed_up"
+    PATIENT_ERASED = "patient_erased"
 
 
 @dataclass(frozen=True)

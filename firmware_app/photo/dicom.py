@@ -1,6 +1,7 @@
 """Photographs wrapped in DICOM. pydicom is slow to import, so only they load it."""
 
 import io
+from pathlib import Path
 
 import numpy as np
 from PIL import Image
@@ -35,3 +36,12 @@ def tags(content: bytes) -> tuple[str, str]:
     dataset = dcmread(io.BytesIO(content), stop_before_pixels=True)
     side = dataset.get("ImageLaterality") or dataset.get("Laterality")
     return str(dataset.get("PatientID") or ""), str(side or "")
+
+
+def camera(path: Path) -> tuple[list[object], tuple[int, int]]:
+    """Its make and model, and its pictures' size."""
+    from pydicom import dcmread
+
+    dataset = dcmread(path, stop_before_pixels=True)
+    names = [dataset.get("Manufacturer"), dataset.get("ManufacturerModelName")]
+    return names, (dataset.Columns, dataset.Rows)

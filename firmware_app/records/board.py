@@ -31,11 +31,13 @@ class Board(Journal):
         return self._visits("camp = ? ORDER BY number DESC", camp)
 
     def to_follow_up(self, camp: str) -> list[str]:
-        """The referred and the untold of every camp, but not those who still queue at this one."""
+        """Recalls, then every camp's referred and untold, but not those who still queue here."""
         closed = "coalesce(follow_up IN ('attended', 'treated'), 0)"
         untold = f"stage = 'left' OR ({_WAITING} AND camp != ?)"
-        order = f"{closed}, {_URGENT_FIRST}, stage = 'told', number DESC"
-        return self._visits(f"outcome IN ('urgent', 'refer') OR {untold} ORDER BY {order}", camp)
+        referred = "outcome IN ('urgent', 'refer') OR graded IN ('urgent', 'refer')"
+        urgent = "'urgent' IN (outcome, coalesce(graded, '')) DESC"
+        order = f"recall DESC, {closed}, {urgent}, stage = 'told', number DESC"
+        return self._visits(f"{referred} OR {untold} ORDER BY {order}", camp)
 
     def tallies(self, camp: str, today: date) -> list[Tally]:
         rows = self.db.execute(
@@ -54,8 +56,8 @@ class Board(Journal):
         )
         return [(Outcome(outcome), bool(ungradable)) for outcome, ungradable in rows]
 
-    def awaiting_sync(self) -> int:
-        return int(self._one("SELECT count(*) FROM standings WHERE undelivered > 0"))
+    def count_to_recall(self) -> int:
+        return int(self._one("SELECT count(*) FROM standings WHERE recall"))
 
     def _visits(self, condition: str, *values: object) -> list[str]:
         sql = f"SELECT visit FROM standings WHERE {condition} LIMIT {MOST_LISTED}"

@@ -35,6 +35,18 @@ class Camps(Journal):
         row = {"camp": sitting.camp, "operator": sitting.operator, "day": sitting.today}
         self._record(kind, row | {"closing": closing})
 
+    def operator_of(self, visit: str) -> str:
+        """Whoever had last opened its camp that day."""
+        operator = self._one(
+            "SELECT json_extract(e.body, '$.operator') FROM events v JOIN events e "
+            "INDEXED BY events_opening_camps ON (e.epoch, e.sequence) < (v.epoch, v.sequence) "
+            "WHERE v.visit = ? AND v.kind = 'visit_opened' AND e.kind = 'camp_opened' "
+            "AND json_extract(e.body, '$.camp', '$.day') = json_extract(v.body, '$.camp', '$.day') "
+            "ORDER BY e.epoch DESC, e.sequence DESC",
+            visit,
+        )
+        return str(operator or "")
+
     def last_sitting(self, camp: str | None = None) -> tuple[Sitting, bool] | None:
         """The latest at this camp or at any, and whether the camp is still open."""
         rows = self._rows(

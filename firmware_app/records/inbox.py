@@ -14,6 +14,7 @@ class Fate(str, Enum):
     ASSIGNED = "assigned"
     CARD = "card"
     PUT_ASIDE = "put aside"
+    ERASED = "erased"
 
 
 class Inbox(Journal):

@@ -27,6 +27,7 @@ _TABLES = {
     EventKind.SLIP_VOIDED: "voided_slips",
     EventKind.PATIENT_LEFT: "departures",
     EventKind.FOLLOWED_UP: "follow_ups",
+    EventKind.PATIENT_ERASED: "erasures",
 }
 
 
@@ -36,12 +37,18 @@ class Journal:
 
     db: Database
 
+    def patient_of(self, visit: str) -> str:
+        return str(self._one("SELECT patient FROM visits WHERE id = ?", visit))
+
     def _rows(self, sql: str, *values: object) -> list[dict[str, Any]]:
         return list(self.db.query(sql, values))
 
     def _one(self, sql: str, *values: object) -> Any:
         row = self.db.execute(f"{sql} LIMIT 1", values).fetchone()
         return row[0] if row else None
+
+    def _column(self, sql: str, *values: object) -> list[Any]:
+        return [row[0] for row in self.db.execute(sql, values)]
 
     def _insert(self, table: str, row: dict[str, Any]) -> None:
         values = [
@@ -52,8 +59,7 @@ class Journal:
         self.db.execute(f"INSERT INTO {table} ({', '.join(row)}) VALUES ({marks})", values)
 
     def _record_on_visit(self, kind: EventKind, visit: str, row: dict[str, Any]) -> None:
-        patient = self._one("SELECT patient FROM visits WHERE id = ?", visit)
-        self._record(kind, {"visit": visit, **row}, patient, visit)
+        self._record(kind, {"visit": visit, **row}, self.patient_of(visit), visit)
 
     def _record(
         self,

@@ -2,6 +2,7 @@
 
 import uuid
 from collections.abc import Callable, Sequence
+from functools import partial
 from pathlib import Path
 
 from sqlite_utils import Database
@@ -61,13 +62,17 @@ def _first_schema(db: Database) -> None:
     db.execute(f"PRAGMA application_id = {APPLICATION_ID}")
 
 
-def _camp_days(db: Database) -> None:
+def _script(name: str, db: Database) -> None:
     # One statement at a time, since running a script would end the transaction.
-    for statement in Path(__file__).with_name("schema_2.sql").read_text().split(";\n\n"):
+    for statement in Path(__file__).with_name(name).read_text().split(";\n\n"):
         db.execute(statement)
 
 
-STEPS: Sequence[Callable[[Database], None]] = (_first_schema, _camp_days)
+STEPS: Sequence[Callable[[Database], None]] = (
+    _first_schema,
+    partial(_script, "schema_2.sql"),
+    partial(_script, "schema_3.sql"),
+)
 """Only ever added to: a released step has already run on users' stores."""
 
 

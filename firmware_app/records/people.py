@@ -54,8 +54,11 @@ class People(Journal):
         )
         return [row["patient"] for row in rows]
 
-    def register(self) -> str:
-        patient = new_id()
+    def exists(self, patient: str) -> bool:
+        return bool(self._one("SELECT 1 FROM patients WHERE id = ?", patient))
+
+    def register(self, patient: str | None = None) -> str:
+        patient = patient or new_id()
         self._record(EventKind.PATIENT_REGISTERED, {"id": patient}, patient)
         return patient
 

@@ -4,7 +4,7 @@ import hashlib
 from dataclasses import dataclass
 from pathlib import Path
 
-from firmware_app.records.private_files import flush_folder, write_privately
+from firmware_app.private_files import flush_folder, write_privately
 
 
 @dataclass(frozen=True)
@@ -16,6 +16,16 @@ class Shelf:
 
     def read(self, sha256: str) -> bytes:
         return self.path(sha256).read_bytes()
+
+    def intact(self, sha256: str) -> bytes | None:
+        """An original, unless it is gone or has rotted."""
+        content = self.read(sha256) if self.path(sha256).exists() else b""
+        return content if hashlib.sha256(content).hexdigest() == sha256 else None
+
+    def remove(self, sha256: str) -> None:
+        if self.path(sha256).exists():
+            self.path(sha256).unlink()
+            flush_folder(self.path(sha256).parent)
 
     def keep(self, content: bytes, sha256: str | None = None) -> str:
         """Return the name, by default the content's own hash, once it would survive a power cut."""

@@ -9,6 +9,7 @@ import msgspec
 
 from firmware_app.domain.camp import FollowUp, Language, Stage
 from firmware_app.domain.decisions import Decision, Outcome, Reason
+from firmware_app.domain.dossier import Noted
 from firmware_app.domain.events import EventKind
 from firmware_app.domain.findings import Eye, Findings
 from firmware_app.domain.visit import Consent, History
@@ -17,7 +18,9 @@ from firmware_app.records.journal import Journal, new_id, now
 _PAGE = 500
 _VISITS = """
 SELECT v.number, v.id AS visit, v.at, v.day, v.patient AS patient_id, c.name AS camp,
-    v.camp AS camp_id, s.stage, s.undelivered = 0 AS synced,
+    v.camp AS camp_id, s.stage, s.undelivered = 0 AND s.consented AND NOT EXISTS (
+        SELECT 1 FROM transfers WHERE visit = v.id AND mark IS NULL
+    ) AS synced,
     (
         SELECT text FROM current_labels
         WHERE patient = v.patient AND coalesce(camp, v.camp) = v.camp
@@ -102,7 +105,7 @@ class Visits(Journal):
             "bundle": bundle,
         }
         self._record_on_visit(EventKind.VISIT_DECIDED, visit, row)
-        ungradable = any(reason.code == "ungradable" for reason in decision.reasons)
+        ungradable = "ungradable" in decision.codes
         self.db.execute(
             "UPDATE standings SET outcome = ?, ungradable = ? WHERE visit = ?",
             [decision.outcome.value, ungradable, visit],
@@ -138,9 +141,24 @@ class Visits(Journal):
     def follow_up(self, visit: str, outcome: FollowUp, note: str, day: date) -> None:
         row = {"outcome": outcome, "note": note, "day": day}
         self._record_on_visit(EventKind.FOLLOWED_UP, visit, row)
+        self.stand_followed_up(visit, outcome)
+
+    def stand_followed_up(self, visit: str, outcome: FollowUp | None) -> None:
+        """Reaching the person ends a recall."""
         self.db.execute(
-            "UPDATE standings SET follow_up = ? WHERE visit = ?", [outcome.value, visit]
+            "UPDATE standings SET follow_up = ?1, "
+            "recall = recall AND coalesce(?1, ?3) = ?3 WHERE visit = ?2",
+            [outcome and outcome.value, visit, FollowUp.NOT_REACHED.value],
         )
+
+    def last_noted(self, visit: str) -> Noted | None:
+        bodies = self._column(
+            "SELECT body FROM events WHERE visit = ? AND kind = 'followed_up' "
+            "ORDER BY epoch, sequence",
+            visit,
+        )
+        last = msgspec.json.decode(bodies[-1]) if bodies else None
+        return Noted(FollowUp(last["outcome"]), last["note"], len(bodies)) if last else None
 
     def followed_up(self, visit: str) -> FollowUp | None:
         outcome = self._one("SELECT follow_up FROM standings WHERE visit = ?", visit)
@@ -184,6 +202,10 @@ class Visits(Journal):
         )
         given = changed or self._one("SELECT consent FROM visits WHERE id = ?", visit)
         return msgspec.json.decode(given, type=Consent)
+
+    def allows_research(self, visit: str) -> bool:
+        latest = self.of_patient(self.get(visit).patient_id)[0].visit
+        return self.consent(visit).research and self.consent(latest).research
 
     def all(self, camp: str | None = None) -> Iterator[VisitRecord]:
         """Oldest first, a page at a time, so that a slow reader never holds up screening."""

@@ -166,8 +166,7 @@ def _decision(reasons: Iterable[Reason], policy: Policy) -> Decision:
         # Several photographs may show one sign, each with its own score.
         sign = reason.text.partition(" (")[0]
         distinct.setdefault((reason.code, reason.outcome, reason.eye, sign), reason)
-    order = list(Outcome)
-    ranked = sorted(distinct.values(), key=lambda r: (order.index(r.outcome), r.within_days or 0))
+    ranked = sorted(distinct.values(), key=lambda r: (r.outcome.rank, r.within_days or 0))
     if not ranked:
         text, days = "nothing seen that needs an eye doctor", policy.within_days.routine
         ranked = [Reason("nothing_seen", Outcome.ROUTINE, text, within_days=days)]

@@ -12,13 +12,13 @@ _STEP = 60  # grey levels within two pixels; optics never draw so hard an edge
 _SMALLEST_CAPTION_PX = 24
 
 
-def anonymous_jpeg(content: bytes) -> bytes:
+def anonymous_jpeg(content: bytes, most_px: int = 10_000, quality: int = 95) -> bytes:
     rgb = decode(content).rgb
     field = find_field(rgb)
-    view = whole_view(rgb, field, round(field.diameter_px))
+    view = whole_view(rgb, field, min(most_px, round(field.diameter_px)))
     captions = resized(_captions(view.reduced(VIEW_PX).rgb).view(np.uint8) * 255, len(view.rgb))
     clean = np.where(captions[..., None] > 0, np.uint8(0), view.rgb)
-    return cv2.imencode(".jpg", clean[..., ::-1], [cv2.IMWRITE_JPEG_QUALITY, 95])[1].tobytes()
+    return cv2.imencode(".jpg", clean[..., ::-1], [cv2.IMWRITE_JPEG_QUALITY, quality])[1].tobytes()
 
 
 def _captions(rgb: Rgb) -> Mask:

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from firmware_app.domain.decisions import Outcome, Reason
+from firmware_app.domain.verdicts import GRADES
 
 NOT_APPROVED = "eyecamp is a screening aid without regulatory approval. It does not diagnose."
 _HEADLINES = {
@@ -12,7 +13,6 @@ _HEADLINES = {
     Outcome.RETAKE: "RETAKE: more photographs are needed",
     Outcome.ROUTINE: "ROUTINE: no referral",
 }
-GRADES = ("none", "mild", "moderate", "severe", "proliferative")
 
 
 def decision_lines(outcome: Outcome, reasons: Sequence[Reason]) -> Iterator[str]:

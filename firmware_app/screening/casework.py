@@ -6,7 +6,7 @@ from datetime import date, datetime, timedelta, timezone
 
 from firmware_app.domain.arrivals import Arrived, Claim
 from firmware_app.domain.camp import Stage
-from firmware_app.domain.decisions import Decision
+from firmware_app.domain.decisions import Decision, Reason
 from firmware_app.domain.errors import InputError
 from firmware_app.domain.findings import Eye, Findings
 from firmware_app.domain.labels import typed_name
@@ -15,6 +15,7 @@ from firmware_app.records.inbox import Fate
 from firmware_app.records.store import Store
 from firmware_app.records.visits import Photograph
 from firmware_app.referral.decide import Shot, decide_visit
+from firmware_app.referral.graded import with_verdict
 from firmware_app.referral.policy import Policy
 from firmware_app.screening.desk import Desk
 
@@ -38,9 +39,26 @@ def trusted(photographs: Sequence[Photograph], eye: Eye) -> list[Findings]:
 
 
 def decision_for(store: Store, policy: Policy, visit: str, history: History) -> Decision:
-    photographs, before = store.visits.photographs(visit), store.visits.before(visit)
+    photographs = store.visits.photographs(visit)
     shots = {eye: [Shot(p.findings, p.doubt) for p in photographs if p.eye is eye] for eye in Eye}
-    return decide_visit(shots, history, before[0].decided if before else None, policy)
+    return decide_visit(shots, history, _earlier_decision(store, policy, visit), policy)
+
+
+def _earlier_decision(store: Store, policy: Policy, visit: str) -> Decision | None:
+    """Their last visit's here, with the graders' verdict and referrals still open elsewhere."""
+    before, reasons = store.visits.before(visit), list[Reason]()
+    for last in before[:1]:
+        verdict = store.mail.verdict(last.visit)
+        reasons += with_verdict(last.decided, verdict.grades if verdict else None, policy).reasons
+    for away in store.mail.elsewhere(store.visits.patient_of(visit)):
+        closed = away.attended or any(
+            own.day >= away.day and store.visits.history(own.visit).referral_attended
+            for own in before
+        )
+        given = with_verdict(away.decision, away.grades, policy).reasons
+        reasons += (reason for reason in given if not closed or reason.code == "earlier_laser")
+    reasons.sort(key=lambda reason: reason.outcome.rank)
+    return Decision(reasons[0].outcome, tuple(reasons)) if reasons else None
 
 
 def store_decision(

@@ -27,7 +27,8 @@ def check_card(store: Store, camera: Camera, stopped: Callable[[], bool]) -> str
             content = read_bytes(picture)
             sha256 = hashlib.sha256(content).hexdigest()
             fates = store.inbox.fates(sha256)
-            missing += not fates or store.originals.read(sha256) != content
+            let_go = Fate.ERASED in fates or store.copies.path(sha256).exists()
+            missing += not (let_go or (fates and store.originals.intact(sha256)))
             held += Fate.HELD in fates
         except (PhotoError, OSError):
             missing += 1

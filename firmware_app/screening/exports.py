@@ -2,15 +2,12 @@
 
 import os
 import secrets
-import tempfile
 from collections import defaultdict
 from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
-from firmware_app.domain.errors import InputError
 from firmware_app.domain.findings import Eye
-from firmware_app.records.private_files import flush_folder, write_privately
+from firmware_app.private_files import staged, write_privately
 from firmware_app.records.store import Store
 from firmware_app.records.visits import Photograph, VisitRecord
 from firmware_app.reports.spreadsheet import write_csv
@@ -60,7 +57,7 @@ def _whole(store: Store, target: Path) -> int:
             after = [reasons, visit.stage.value, outcome and outcome.value]
             yield [*identity, *_results(store, visit), *after]
 
-    with _staged(target) as partial:
+    with staged(target) as partial:
         _save(partial, (*_IDENTITY, *_RESULTS, "reasons", "stage", "follow_up"), rows())
     return count
 
@@ -71,18 +68,17 @@ def _de_identified(store: Store, target: Path) -> tuple[int, int]:
 
     pseudonyms: dict[str, str] = defaultdict(lambda: f"p{secrets.token_hex(8)}")
     rows, withheld = [], 0
-    with _staged(target) as partial:
+    with staged(target) as partial:
         (partial / "photographs").mkdir(0o700, parents=True)
         partial.chmod(0o700)
         for visit in store.visits.all():
-            latest = store.visits.of_patient(visit.patient_id)[0]
-            if not all(store.visits.consent(v.visit).research for v in (visit, latest)):
+            if not store.visits.allows_research(visit.visit):
                 withheld += 1
                 continue
             names: dict[Eye, list[str]] = {eye: [] for eye in Eye}
             for photograph in filter(_shows_a_retina, store.visits.photographs(visit.visit)):
                 name = f"photographs/{secrets.token_hex(8)}.jpg"
-                original = store.originals.read(photograph.sha256 or "")
+                original = store.best_copy(photograph.sha256 or "")
                 write_privately(partial / name, anonymous_jpeg(original))
                 names[photograph.eye].append(name)
             age, *rest = _results(store, visit)
@@ -125,17 +121,3 @@ def _save(path: Path, header: tuple[str, ...], rows: Iterator[list[object]]) -> 
         write_csv(file, header, rows)
         file.flush()
         os.fsync(file.fileno())
-
-
-@contextmanager
-def _staged(target: Path) -> Iterator[Path]:
-    """The export appears whole or not at all, and never in place of something else."""
-    if os.path.lexists(target):
-        raise InputError(f"{target} is there already. Choose another name.")
-    try:
-        with tempfile.TemporaryDirectory(dir=target.parent, prefix=".") as folder:
-            yield Path(folder) / "export"
-            (Path(folder) / "export").rename(target)
-        flush_folder(target.parent)
-    except OSError as error:
-        raise InputError(f"The export to {target} failed: {error.strerror}.") from error

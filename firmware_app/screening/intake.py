@@ -1,5 +1,6 @@
 """Take a camera's file into the store, whoever's it may be."""
 
+import hashlib
 from dataclasses import dataclass, replace
 
 from firmware_app.cameras.claims import follows
@@ -44,6 +45,8 @@ def keep(store: Store, studied: Studied) -> Arrived:
 def take_in(desk: Desk, studied: Studied, fingerprint: str) -> None:
     """Files must come in the camera's order, since a token card speaks for those that follow."""
     store = desk.store
+    if Fate.ERASED in store.inbox.fates(hashlib.sha256(studied.content).hexdigest()):
+        return
     arrived = keep(store, studied)
     with store.transaction():
         for earlier in store.inbox.damaged(desk.camp, arrived.name):

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from firmware_app.domain.errors import InputError
 from firmware_app.photo.files import OVERLAY_ENDING
-from firmware_app.records.private_files import write_privately
+from firmware_app.private_files import write_privately
 from firmware_app.reports.overlay import overlay_png
 from firmware_app.screening.examine import Examined
 

@@ -56,7 +56,7 @@ def overview(desk: Desk) -> Overview:
         )
     }
     held = desk.store.inbox.count_held()
-    return Overview(counts, held, board.awaiting_sync(), _free_gb(desk), _celsius())
+    return Overview(counts, held, desk.store.outbox.count_visits(), _free_gb(desk), _celsius())
 
 
 def warnings(desk: Desk) -> list[str]:

@@ -6,7 +6,7 @@ from typing import Any
 
 import tomlkit
 
-from firmware_app.records.private_files import flush_folder, write_privately
+from firmware_app.private_files import flush_folder, write_privately
 from firmware_app.screening.home import POLICY, unused_path
 
 

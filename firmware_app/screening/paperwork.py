@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from firmware_app.records.private_files import write_privately
+from firmware_app.private_files import write_privately
 from firmware_app.reports.cards_pdf import cards_pdf
 from firmware_app.reports.summary_pdf import summary_pdf
 from firmware_app.screening.home import reports_folder, unused_path

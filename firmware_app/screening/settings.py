@@ -11,7 +11,7 @@ import msgspec
 
 from firmware_app.domain.camp import Language
 from firmware_app.domain.errors import InputError
-from firmware_app.records.private_files import write_privately
+from firmware_app.private_files import write_privately
 from firmware_app.reports.printing import Paper
 
 FILE = "device.toml"

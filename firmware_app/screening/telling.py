@@ -1,11 +1,13 @@
 """Tell people their result, and note what became of them."""
 
 from firmware_app.domain.camp import FollowUp, Language
-from firmware_app.domain.decisions import Outcome
+from firmware_app.domain.decisions import Decision, Outcome
 from firmware_app.domain.errors import InputError
 from firmware_app.domain.findings import Eye
 from firmware_app.domain.labels import typed_name
 from firmware_app.records.store import Store
+from firmware_app.records.visits import VisitRecord
+from firmware_app.referral.graded import with_verdict
 from firmware_app.reports.slip import Slip
 from firmware_app.screening.desk import Desk
 from firmware_app.screening.eyes import eye_result
@@ -32,6 +34,11 @@ def slip_for(store: Store, visit: str, language: Language, practice: bool = Fals
         practice,
         {eye: picture for eye, picture in pictures.items() if picture},
     )
+
+
+def decision_with_verdict(desk: Desk, visit: VisitRecord) -> Decision:
+    verdict = desk.store.mail.verdict(visit.visit)
+    return with_verdict(visit.decided, verdict.grades, desk.policy) if verdict else visit.decided
 
 
 def hand_over(desk: Desk, slip: Slip, printed: bool) -> None:

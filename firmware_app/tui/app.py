@@ -16,6 +16,7 @@ from textual.message import Message
 
 from firmware_app.records.store import open_store
 from firmware_app.screening.closing import open_camp
+from firmware_app.screening.courier import Courier
 from firmware_app.screening.desk import PRACTICE, Desk
 from firmware_app.screening.home import home_folder, policy_in
 from firmware_app.screening.settings import Settings, save_settings, settings_in
@@ -31,6 +32,7 @@ if TYPE_CHECKING:
     from firmware_app.screening.station import News, Station
 
 _IDLE_CHECK_S = 5.0
+SYNC_CHECK_S = 30.0
 _A_NIGHT_S = 6 * 3600  # idle for this long, and the date must be confirmed again
 
 
@@ -43,6 +45,12 @@ class _Heard(Message):
     def __init__(self, news: "News") -> None:
         super().__init__()
         self.news = news
+
+
+class _Synced(Message):
+    def __init__(self, text: str) -> None:
+        super().__init__()
+        self.text = text
 
 
 class Eyecamp(App[None]):
@@ -59,6 +67,7 @@ class Eyecamp(App[None]):
         self.settings, self.message, self._status = settings_in(home), "", ""
         self._sitting: ExitStack | None = None
         self._touched = _clocks()
+        self.courier = Courier(home, lambda text: self.post_message(_Synced(text)))
         policy_in(home)  # a faulty one is refused now, not in front of the first patient
 
     @property
@@ -94,8 +103,10 @@ class Eyecamp(App[None]):
         self.to_start()
         self.lock()
         self.set_interval(min(_IDLE_CHECK_S, 30 * self.settings.lock_minutes), self._lock_if_idle)
+        self.set_interval(SYNC_CHECK_S, self.courier.start)
 
     def on_unmount(self) -> None:
+        self.courier.stop()
         self._leave()
         self._open.close()
 
@@ -154,6 +165,11 @@ class Eyecamp(App[None]):
             page.show_frame()
         if news.preview is not None and isinstance(page, VisitPage):
             page.preview(Image.fromarray(news.preview))
+
+    def on__synced(self, synced: _Synced) -> None:
+        self.message = synced.text
+        if isinstance(self.screen, Page) and self.screen.is_mounted:
+            self.screen.redraw()
 
     async def on_event(self, event: events.Event) -> None:
         if isinstance(event, events.Key | events.Paste) and not event.is_forwarded:

@@ -7,7 +7,7 @@ from textual.binding import Binding, BindingType
 from firmware_app.domain.camp import FollowUp, Stage
 from firmware_app.records.board import MOST_LISTED
 from firmware_app.reports.summaries import decision_lines
-from firmware_app.screening.telling import follow_up
+from firmware_app.screening.telling import decision_with_verdict, follow_up
 from firmware_app.tui.dialogs import Answers, Field, Form
 from firmware_app.tui.finding import Finding, Listing
 from firmware_app.tui.page import flow
@@ -34,9 +34,11 @@ class FollowUpList(Finding[None]):
             outcome = (
                 _OUTCOMES[noted.value] if noted else "NOT TOLD" * (visit.stage is not Stage.TOLD)
             )
+            outcome = "RECALL" if store.mail.is_to_recall(visit.visit) else outcome
+            result = decision_with_verdict(self.desk, visit).outcome.value.upper()
             contact = patient.person.contact or patient.person.village if patient.person else ""
             name = patient.name if patient.person else patient.labels
-            cells = (str(visit.day), visit.decision.value.upper(), name, contact, outcome)
+            cells = (str(visit.day), result, name, contact, outcome)
             rows.append((visit.visit, columns(*zip(cells, _WIDTHS, strict=True))))
         more = f" These are the first {MOST_LISTED}: search for others." * (
             len(rows) == MOST_LISTED
@@ -53,10 +55,13 @@ class FollowUpList(Finding[None]):
             follow_up(self.desk, chosen, FollowUp(answers["outcome"]), answers["note"])
 
         visit = self.desk.store.visits.get(chosen)
+        decision = decision_with_verdict(self.desk, visit)
+        recall = f"RECALL. Their slip said {visit.decision.value.upper()}, but after grading:"
         lines = [
             "",
             self.desk.describe(self.desk.whose(visit)),
-            *decision_lines(visit.decision, visit.reasons),
+            *[recall] * self.desk.store.mail.is_to_recall(chosen),
+            *decision_lines(decision.outcome, decision.reasons),
             "",
         ]
         hint = "Attended, Treated, Will go, Not reached or Declined: press its first letter.\n"

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from firmware_app.domain.errors import InputError
-from firmware_app.records.store import Store, open_store
 from firmware_app.tui import settings
+from firmware_app.tui.centre import Erase, centre
 from firmware_app.tui.dialogs import YES_NO, Answers, Field, Form, Menu
 from firmware_app.tui.overview import print_a4
 from firmware_app.tui.page import Page
@@ -19,6 +19,8 @@ _OPTIONS = [
     ("cards", "Print token cards"),
     ("import", "Import a list of patients"),
     ("export", "Export the results"),
+    ("centre", "Sync with the grading centre"),
+    ("erase", "Erase a patient at their request"),
     ("pin", "PIN and idle time"),
     ("lock", "Lock now"),
     ("start", "Change the operator, camp or date, or start or stop practice"),
@@ -29,7 +31,7 @@ _SETTINGS = {
     "printer": settings.choose_printer,
     "pin": settings.choose_lock,
 }
-_REAL_ONLY = ("camera", "import", "export")
+_REAL_ONLY = ("camera", "import", "export", "centre")
 _ORDERS = {"unknown": "unknown", "day": "day first", "month": "month first"}
 
 
@@ -44,11 +46,13 @@ async def more(page: Page[Any]) -> None:
         "cards": _cards,
         "import": _import,
         "export": _export,
+        "centre": centre,
     }
     at_once: dict[str, Callable[[], object]] = {
         "lock": app.lock,
         "start": app.to_start,
         "quit": app.exit,
+        "erase": lambda: app.push_screen(Erase()),
     }
     if chosen in _SETTINGS:
         app.change_settings(await _SETTINGS[chosen](page, app.settings) or app.settings)
@@ -64,17 +68,6 @@ def _path(answers: Answers) -> Answers:
     return answers
 
 
-async def _in_the_background(page: Page[Any], work: Callable[[Store], object]) -> None:
-    home = page.desk.store.home
-
-    def run() -> str:
-        with open_store(home) as store:
-            return str(work(store))
-
-    page.say("Working...")
-    page.say(await asyncio.to_thread(run))
-
-
 async def _import(page: Page[Any]) -> None:
     from firmware_app.screening.roster import import_roster
 
@@ -82,7 +75,7 @@ async def _import(page: Page[Any]) -> None:
     if answers := await page.ask(Form("\nImport a list of patients\n", fields, _path)):
         path, today = Path(answers["path"]).expanduser(), page.desk.sitting.today
         day_first = {"day": True, "month": False}.get(answers["order"])
-        await _in_the_background(page, lambda store: import_roster(store, path, today, day_first))
+        await page.in_the_background(lambda store: import_roster(store, path, today, day_first))
 
 
 async def _export(page: Page[Any]) -> None:
@@ -96,7 +89,7 @@ async def _export(page: Page[Any]) -> None:
         Form("\nExport the results. They are patient data.\n", fields, _path)
     ):
         path, hidden = Path(answers["path"]).expanduser(), answers["hidden"] == "yes"
-        await _in_the_background(page, lambda store: export_to(store, path, hidden))
+        await page.in_the_background(lambda store: export_to(store, path, hidden))
 
 
 async def _cards(page: Page[Any]) -> None:

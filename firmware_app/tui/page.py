@@ -1,5 +1,6 @@
 """What every screen has: a heading, a message line and its keys."""
 
+import asyncio
 import functools
 from collections.abc import Awaitable, Callable
 from typing import TYPE_CHECKING, Any, ClassVar, Concatenate, ParamSpec, TypeVar, cast
@@ -11,6 +12,7 @@ from textual.screen import Screen
 from textual.widgets import Static
 
 from firmware_app.domain.errors import EyecampError
+from firmware_app.records.store import Store, open_store
 from firmware_app.screening.desk import Desk
 from firmware_app.tui.widgets import plain
 
@@ -99,6 +101,17 @@ class Page(Screen[_Result | None]):
 
     async def ask(self, page: "Page[Any]") -> Any:
         return await self.app.push_screen_wait(page)
+
+    async def in_the_background(self, work: Callable[[Store], object]) -> None:
+        """Do slow work on a connection of its own, and say how it went."""
+        home = self.desk.store.home
+
+        def run() -> str:
+            with open_store(home) as store:
+                return str(work(store))
+
+        self.say("Working...")
+        self.say(await asyncio.to_thread(run))
 
 
 def flow(

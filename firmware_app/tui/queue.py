@@ -39,6 +39,8 @@ class Queue(Finding[None]):
         waiting = desk.listed(desk.store.board.waiting(desk.camp))
         rows = [(visit.visit, visit_row(desk, visit, patient)) for visit, patient in waiting]
         notes = [f"! {warning}" for warning in warnings(desk)]
+        if recalls := desk.store.board.count_to_recall():
+            notes.insert(0, f"! People to RECALL after grading: {recalls}. Press F5.")
         if held := desk.store.inbox.count_held():
             notes.append(f"! Photographs that are nobody's yet: {held}. Press F3.")
         headings = VISIT_HEADINGS if rows else "Nobody is waiting. Press F2 for a new patient."
@@ -60,7 +62,7 @@ class Queue(Finding[None]):
     async def _meet(self, patient: str) -> None:
         desk = self.desk
         known, here = desk.store.people.get(patient, desk.camp), desk.visit_here(patient)
-        earlier = earlier_lines(desk, desk.store.visits.of_patient(patient))
+        earlier = earlier_lines(desk, patient)
         text = "\n".join(
             ["Ask for their name and age. Is this the person?", "", desk.describe(known), *earlier]
         )

@@ -28,7 +28,7 @@ from firmware_app.tui.photographs import Photographs
 from firmware_app.tui.pictures import Picture
 from firmware_app.tui.slips import give_slip
 from firmware_app.tui.widgets import plain
-from firmware_app.tui.wording import change_since, earlier_lines, scores
+from firmware_app.tui.wording import change_since, earlier_lines, scores, verdict_lines
 
 _MOST_OFFERED = 6  # more than that at once are several people's
 _WIDE = 110
@@ -111,6 +111,7 @@ class VisitPage(Page[None]):
         )
         if visit.stage is Stage.TOLD:
             yield "They have been told."
+        yield from verdict_lines(self.desk, visit.visit)
 
     def _eye(self, eye: Eye, photographs: list[Photograph]) -> Iterator[str]:
         seen, history = (
@@ -220,7 +221,8 @@ class VisitPage(Page[None]):
         elif chosen == "hand":
             await self._slip(self.eyecamp.settings.language, by_hand=True)
         elif chosen == "earlier":
-            earlier = earlier_lines(self.desk, self.desk.store.visits.before(self._visit))
+            patient = self.desk.store.visits.get(self._visit).patient_id
+            earlier = earlier_lines(self.desk, patient, self._visit)
             await self.ask(
                 Menu("\n".join(earlier).strip() or "This is their first visit.", [(None, "Back")])
             )

@@ -1,13 +1,13 @@
 """Visits and eyes as lines of text."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from firmware_app.domain.camp import Stage
 from firmware_app.domain.decisions import Outcome
 from firmware_app.domain.findings import Eye, Glaucoma, Laguna, Retinopathy
+from firmware_app.domain.verdicts import GRADES
 from firmware_app.records.people import Patient
 from firmware_app.records.visits import VisitRecord
-from firmware_app.reports.summaries import GRADES
 from firmware_app.screening.desk import Desk
 from firmware_app.screening.eyes import eye_result
 from firmware_app.tui.widgets import columns
@@ -44,9 +44,24 @@ def scores(dr: Retinopathy | None, glaucoma: Glaucoma | None) -> str:
     return "; ".join(parts)
 
 
-def earlier_lines(desk: Desk, visits: Sequence[VisitRecord]) -> Iterator[str]:
-    for visit in visits[:_EARLIER_SHOWN]:
+def verdict_lines(desk: Desk, visit: str) -> Iterator[str]:
+    if verdict := desk.store.mail.verdict(visit):
+        yield f"Graded{' (provisional)' * (not verdict.final)}: {verdict.grades}"
+
+
+def earlier_lines(desk: Desk, patient: str, this: str = "") -> Iterator[str]:
+    own = desk.store.visits.before(this) if this else desk.store.visits.of_patient(patient)
+    for away in desk.store.mail.elsewhere(patient)[:_EARLIER_SHOWN]:
+        graded = [f"Graded: {away.grades}"] * bool(away.grades)
+        went = ", and has been to the clinic" * away.attended
+        yield from (
+            "",
+            f"{away.day}, {away.camp}: {away.decision.outcome.value.upper()}{went}",
+            *graded,
+        )
+    for visit in own[:_EARLIER_SHOWN]:
         yield from ("", f"{visit.day}, {visit.camp}: {visit.decision.value.upper()}")
+        yield from verdict_lines(desk, visit.visit)
         photographs = desk.store.visits.photographs(visit.visit)
         for eye in Eye:
             seen = eye_result(photographs, eye)

@@ -1,0 +1,1 @@
+"""The grading centre: a Django project that devices sync to."""

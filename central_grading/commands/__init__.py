@@ -1,0 +1,1 @@
+"""The `eyecamp-central` command."""

@@ -1,0 +1,1 @@
+"""Research folders, DICOM and FHIR."""

@@ -1,0 +1,1 @@
+"""Which cases are graded, by whom, and with what verdict."""

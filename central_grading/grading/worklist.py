@@ -1,0 +1,82 @@
+"""Hand cases to graders, one grader at a time, and turn their grades into verdicts."""
+
+from datetime import timedelta
+from uuid import UUID
+
+import msgspec
+from django.contrib.auth.models import User
+from django.db import transaction
+from django.db.models import Q, QuerySet
+from django.utils import timezone
+
+from central_grading.grading.referrals import update_referral
+from central_grading.models import Case, State, audit
+from firmware_app.domain.decisions import Outcome
+from firmware_app.domain.errors import InputError
+from firmware_app.domain.notices import Graded
+from firmware_app.domain.verdicts import Grades, Verdict
+
+HOLD = timedelta(minutes=30)
+
+
+def listed() -> QuerySet[Case]:
+    return Case.objects.filter(listed=True).order_by("priority", "due_at")
+
+
+def open_to(grader: User) -> QuerySet[Case]:
+    free = Q(held_until__isnull=True) | Q(held_until__lt=timezone.now()) | Q(holder=grader)
+    return listed().filter(free).exclude(first_grader=grader)
+
+
+@transaction.atomic
+def take(grader: User, wanted: UUID | None = None) -> Case | None:
+    """The wanted case or the most pressing, in place of any that the grader held."""
+    cases = open_to(grader).filter(pk=wanted) if wanted else open_to(grader)
+    case = cases.select_for_update(skip_locked=True, of=["self"]).first()
+    if case:
+        put_back(grader)
+        case.holder, case.held_until = grader, timezone.now() + HOLD
+        case.save(update_fields=["holder", "held_until"])
+    return case
+
+
+def put_back(grader: User) -> None:
+    Case.objects.filter(holder=grader).update(holder=None, held_until=None)
+
+
+@transaction.atomic
+def commit(case_id: UUID, round_seen: int, grader: User, grades: Grades) -> None:
+    mine = Case.objects.filter(pk=case_id, round=round_seen, holder=grader, listed=True)
+    if (case := mine.select_for_update().first()) is None:
+        raise InputError(
+            "Your grade was not saved: the case has changed, or gone to another grader."
+        )
+    encoded = msgspec.json.encode(grades).decode()
+    case.grades.create(round=case.round, grader=grader, grades_json=encoded)
+    arbitrating, outcome = case.state == State.ARBITRATION, grades.decision.outcome
+    audit(grader, f"{'arbitrated' if arbitrating else 'graded'}: {outcome.value}", case.id)
+    final = arbitrating or outcome.value == case.opinion
+    case.holder, case.held_until = None, None
+    case.move_to(State.GRADED if final else State.ARBITRATION)
+    if not final:
+        case.first_grader, case.priority = grader, min(case.priority, outcome.rank)
+    if final or outcome is Outcome.URGENT:
+        _pronounce(case, Verdict(str(case.visit), grades, final, timezone.now()))
+    case.save()
+
+
+def _pronounce(case: Case, verdict: Verdict) -> None:
+    earlier = case.verdict
+    recall, news = verdict.recall(case.dossier.decision, earlier, case.recall)
+    case.recall, case.follow_up = recall, "" if news else case.follow_up
+    case.verdict_json = msgspec.json.encode(verdict).decode()
+    case.graded = verdict.grades.decision.outcome.value
+    if case.turnaround_days is None:
+        case.turnaround_days = max(0, (verdict.at.date() - case.day).days)
+    update_referral(case)
+    send_verdict(case)
+
+
+def send_verdict(case: Case) -> None:
+    if verdict := case.verdict:
+        case.device.write(f"verdict {case.visit}", Graded(verdict), case.patient)

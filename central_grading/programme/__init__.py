@@ -1,0 +1,1 @@
+"""What managers look after: devices, people, referrals, rosters and performance."""

@@ -1,0 +1,1 @@
+"""What devices send, over HTTP or on a USB stick."""

@@ -1,0 +1,99 @@
+"""Store a visit exactly once, however often and in whatever order its revisions come."""
+
+from uuid import UUID
+
+import msgspec
+from django.db import transaction
+
+from central_grading.grading.referrals import stand_followed_up, update_referral
+from central_grading.grading.selection import select
+from central_grading.grading.worklist import send_verdict
+from central_grading.models import CLOSED, Case, Device, Patient, Photograph, Tombstone, audit
+from central_grading.programme.erasure import release, withdraw
+from firmware_app.domain.camp import FollowUp
+from firmware_app.domain.dossier import Dossier
+from firmware_app.domain.labels import lookup_key
+from firmware_app.domain.person import name_words
+from firmware_app.domain.verdicts import UNSEEN_CODES, from_photographs
+from firmware_app.domain.wire import MOST_DOSSIER_BYTES, Parcel
+
+
+@transaction.atomic
+def receive(device: Device, parcel: Parcel) -> None:
+    device.lock()
+    visit = UUID(parcel.visit)
+    if device.tombstones.filter(key=visit, revision__gte=parcel.revision).exists():
+        return
+    case = device.cases.select_for_update().filter(visit=visit).first()
+    if case and case.revision >= parcel.revision:
+        send_verdict(case)  # the device may have lost that too
+    elif parcel.dossier is None:
+        withdraw(device, visit, parcel.revision)
+        device.patients.filter(pk__in=[case.patient_id] if case else [], cases=None).delete()
+        audit(device.name, "withdrew a visit", case.id if case else "")
+    elif len(parcel.dossier) > MOST_DOSSIER_BYTES:
+        raise ValueError("It is too large")
+    else:
+        dossier = msgspec.json.decode(parcel.dossier, type=Dossier)
+        if device.tombstones.filter(key=dossier.patient).exists():
+            withdraw(device, visit, Tombstone.FOR_GOOD)
+        else:
+            device.tombstones.filter(key=visit).delete()
+            _store(case or Case(device=device, visit=visit), parcel, dossier)
+
+
+def _store(case: Case, parcel: Parcel, dossier: Dossier) -> None:
+    before = case.dossier if case.revision else None
+    case.dossier, case.revision = dossier, parcel.revision
+    case.patient = _patient(case.device, parcel.revision, dossier)
+    case.day, case.camp, case.operator = dossier.day, dossier.camp, dossier.operator
+    case.camera = dossier.camera or case.camera
+    case.outcome = dossier.decision.outcome.value
+    case.opinion = from_photographs(dossier.decision).value
+    case.ungradable = bool(dossier.decision.codes & UNSEEN_CODES)
+    case.told, case.research = dossier.told, dossier.research
+    was, now = (
+        {(p.original, p.eye) for p in d.pictures} if d else set() for d in (before, dossier)
+    )
+    select(case, photographs_changed=bool(before) and was != now)
+    noted = dossier.follow_up
+    if noted and noted != (before and before.follow_up) and _is_news(case, noted.outcome):
+        stand_followed_up(case, noted.outcome, noted.note)
+    update_referral(case)
+    case.save()
+    case.revisions.create(number=parcel.revision, dossier=(parcel.dossier or b"").decode())
+    if was != now:
+        case.photographs.all().delete()
+        Photograph.objects.bulk_create(
+            Photograph(case=case, original=o) for o in {o for o, _ in now}
+        )
+        release(case.device, (original for original, _ in was - now))
+    if dossier.history.referral_attended:
+        earlier = Case.objects.filter(patient__person=case.patient.person, day__lt=case.day)
+        earlier = earlier.filter(recall=False).exclude(referral="").exclude(follow_up__in=CLOSED)
+        earlier.update(follow_up=FollowUp.ATTENDED.value)
+
+
+def _is_news(case: Case, outcome: FollowUp) -> bool:
+    """A device's note may be weeks old: it reopens nothing, and says nothing of a later recall."""
+    unread = case.device.letters.filter(topic=f"verdict {case.visit}").exists()
+    return not (case.recall and unread) and (
+        outcome.closes_referral or case.follow_up not in CLOSED
+    )
+
+
+def _patient(device: Device, revision: int, dossier: Dossier) -> Patient:
+    patient, _ = device.patients.get_or_create(key=dossier.patient)
+    if revision >= patient.revision:
+        patient.revision, patient.label = revision, dossier.label
+        if person := dossier.person:
+            patient.name, patient.born, patient.contact = person.name, person.born, person.contact
+        patient.village = (person and person.village) or dossier.camp
+        patient.village_key = lookup_key(patient.village)
+        words = [patient.label, patient.name, patient.contact, patient.village]
+        patient.search = " ".join(name_words(" ".join([*words, person.phone if person else ""])))
+        patient.save(update_fields=_DESCRIBED)
+    return patient
+
+
+_DESCRIBED = ("revision", "label", "name", "born", "contact", "village", "village_key", "search")
