@@ -70,6 +70,8 @@ class Patient(models.Model):
     search = models.TextField(default="")
     erasure_asked = models.BooleanField(default=False)
     """A patient who was linked to this one has been erased."""
+    forgotten = models.BooleanField(default=False)
+    """Its device was told to drop what it knew of them from a roster."""
 
     class Meta:
         unique_together = ("device", "key")
@@ -130,12 +132,16 @@ class Case(models.Model):
     first_grader = models.ForeignKey(settings.AUTH_USER_MODEL, PROTECT, null=True, related_name="+")
     verdict_json = models.TextField(default="")
     graded = models.CharField(max_length=8, default="")
+    last_grade = models.CharField(max_length=8, default="")
+    """The outcome of the latest grade of these photographs, even one in arbitration."""
     turnaround_days = models.FloatField(null=True)
 
     referral = models.CharField(max_length=8, default="")
     """The more pressing of slip and verdict, if either refers."""
     clinic_by = models.DateField(null=True)
     recall = models.BooleanField(default=False)
+    recalled_at = models.DateTimeField(null=True)
+    """When the verdict was made that last started a recall."""
     follow_up = models.CharField(max_length=12, default="")
     follow_up_note = models.TextField(default="")
 

@@ -27,9 +27,9 @@ class Sets:
     def cases(self, name: str, split: Split) -> list[Case]:
         return read_labels(self.folder / name / "labels.csv", split).cases
 
-    def own(self, split: Split) -> list[Case]:
-        """A centre's research export, if one has been put there."""
-        return self.cases(OWN, split) if (self.folder / OWN).is_dir() else []
+    def own(self) -> list[Case]:
+        """The training split of a centre's research export, if one has been put there."""
+        return self.cases(OWN, "train") if (self.folder / OWN).is_dir() else []
 
     def having(self, name: str, split: Split, label: str, value: float) -> list[Case]:
         return [case for case in self.cases(name, split) if case.values.get(label) == value]

@@ -70,7 +70,7 @@ def learn(
         labels = [number % 2 for number in range(BATCH)]
         names = rng.choice(list(discs), BATCH, p=shares / shares.sum())
         pools = [discs[own][label] for own, label in zip(names, labels, strict=True)]
-        chosen = [pool[rng.integers(len(pool))] for pool in pools]
+        chosen = [pool[int(rng.integers(len(pool)))] for pool in pools]
         pictures = each(
             lambda pair: example(pair[0].crop, pair[1], 0.07, 15, size=GLAUCOMA_PX)[0],
             zip(chosen, rng.spawn(BATCH), strict=True),
@@ -96,6 +96,6 @@ def train(sets: Sets, minutes: float, resume: bool, rng: Generator) -> None:
     net = network(pretrained=not resume)
     if resume:
         training.load("glaucoma", net)
-    found = find_discs(sets, [*SHARES, *[OWN] * bool(sets.own("train"))], "train")
+    found = find_discs(sets, [*SHARES, *[OWN] * bool(sets.own())], "train")
     discs = {name: groups for name, groups in found.items() if all(groups)}
     learn("glaucoma", net, discs, find_discs(sets, ["hygd", "odir"], "val"), minutes, rng)

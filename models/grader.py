@@ -100,7 +100,7 @@ def _pools(sets: Sets) -> list[tuple[float, list[Case]]]:
     def graded(cases: list[Case], *grades: int) -> list[Case]:
         return [case for case in cases if case.values.get("dr_grade") in grades]
 
-    no_dr, deep, own = graded(odir, 0), sets.cases("deepdrid", "train"), sets.own("train")
+    no_dr, deep, own = graded(odir, 0), sets.cases("deepdrid", "train"), sets.own()
     pools = [
         (min(0.15, len(own) / 2000), graded(own, 0, 1)),
         (min(0.15, len(own) / 2000), graded(own, 2, 3, 4)),

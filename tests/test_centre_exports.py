@@ -42,7 +42,7 @@ def test_the_research_folder_is_de_identified_and_evaluates(graded, tmp_path):
     assert not any(text in everything for text in (b"ID-7", b"shot ", b"1961", b"Melur"))
     figures = json_lines(eyecamp("evaluate", folder / "labels.csv", "--json"))[0]["figures"]
     assert {f["name"]: f["value"] for f in figures}["Referable DR specificity"] == 1
-    assert len([*Sets(tmp_path).own("train"), *Sets(tmp_path).own("val")]) == 2 * (split != "test")
+    assert len(Sets(tmp_path).cases("programme", split)) == 2
     assert "there already" in graded.run("export", folder, status=1).stderr
 
 

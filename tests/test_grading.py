@@ -11,12 +11,17 @@ from conftest import check_in, synced
 from driver import work
 from playwright.sync_api import expect, sync_playwright
 
+from firmware_app.domain import wire
 from firmware_app.domain.camp import FollowUp
 from firmware_app.domain.decisions import Decision, Outcome, Reason
 from firmware_app.domain.verdicts import EyeGrade, Grades
-from firmware_app.domain.visit import EyeHistory, History, Symptom
+from firmware_app.domain.visit import Consent, EyeHistory, History, Symptom
 from firmware_app.screening import casework, registration, telling
 from firmware_app.screening.closing import open_camp
+from firmware_app.sync import packing
+from firmware_app.sync.enrolment import enrolment_in
+from firmware_app.sync.line import Line
+from firmware_app.sync.unpacking import Tally, take
 from firmware_app.tui import app
 
 MARKUP = "<script>alert(1)</script> [bold]"
@@ -217,14 +222,81 @@ def test_a_manager_links_and_erases_across_devices(enrolled, desk, other_desk, s
         assert list(each.store.visits.all()) == []
 
 
-def test_an_old_note_does_not_end_a_recall_that_it_knew_nothing_of(enrolled, desk, seen):
+def at_both_ends(centre, desk, visit):
+    """Whether each end recalls them, and the centre's follow-up."""
+    synced(desk)
+    ((recall, noted),) = centre.rows(
+        f"SELECT recall, follow_up FROM @case WHERE visit = '{visit.replace('-', '')}'"
+    )
+    return desk.store.mail.is_to_recall(visit), bool(recall), noted
+
+
+def test_only_a_note_made_after_the_verdict_came_ends_a_recall(enrolled, desk, seen, tmp_path):
     visit = seen(history=History(right=EyeHistory(pressure_mmhg=24)))
     synced(desk)
-    telling.follow_up(desk, visit, FollowUp.DECLINED, "")
+    telling.follow_up(desk, visit, FollowUp.ATTENDED, "")
     Visitor(enrolled, "gita").grade("4")
+    taken = Line(enrolment_in(desk.store.home)).ask(packing.post(desk.store), wire.Reply)
+    take(desk.store, taken, Tally())  # as from a stick: the verdict is read before the note goes
+    assert at_both_ends(enrolled, desk, visit) == (True, True, "")
+    telling.follow_up(desk, visit, FollowUp.TREATED, "")
+    Visitor(enrolled, "hari").grade("4")
+    assert at_both_ends(enrolled, desk, visit) == (False, False, "treated")
+
+
+def test_a_device_does_not_recall_someone_whom_the_centre_has_seen_to(enrolled, desk, seen):
+    visit = seen()
     synced(desk)
-    assert enrolled.cases()[0]["recall"]
-    assert desk.store.mail.is_to_recall(visit)
+    Visitor(enrolled, "gita").grade("4")
+    (meena := Visitor(enrolled, "meena")).post(
+        "/referrals", case=enrolled.cases()[0]["case"], outcome="treated"
+    )
+    meena.grade("4")
+    assert at_both_ends(enrolled, desk, visit) == (False, False, "treated")
+
+
+def test_a_correction_can_start_a_recall_or_void_a_verdict(enrolled, desk, seen):
+    visit = seen(history=History(symptoms=(Symptom.PAINFUL_RED_EYE,)))
+    synced(desk)
+    Visitor(enrolled, "gita").grade(urgent="on")
+    assert at_both_ends(enrolled, desk, visit) == (False, False, "")
+    casework.redecide(desk, visit, History())
+    assert at_both_ends(enrolled, desk, visit) == (True, True, "")
+    assert enrolled.rows("SELECT state, priority FROM @case") == [("arbitration", 0)]
+    for shot in desk.store.visits.photographs(visit):
+        casework.withdraw(desk, visit, shot, "another person's")
+    assert at_both_ends(enrolled, desk, visit) == (False, False, "")
+    assert "void" in str(desk.store.mail.verdict(visit).grades)
+
+
+def test_a_case_that_a_grader_has_seen_is_never_sampled_away(enrolled, desk, photograph):
+    enrolled.kill()
+    enrolled.env["EYECAMP_CENTRAL_SAMPLE_PERCENT"] = "0"
+    casework.attach(desk, visit := check_in(desk), photograph(desk, "right"))
+    enrolled.start()
+    synced(desk)
+    Visitor(enrolled, "gita").grade("2")
+    enrolled.rows("UPDATE @case SET new_camera = 0")
+    casework.attach(desk, visit, photograph(desk, "left"))
+    synced(desk)
+    assert [(c["decision"], c["state"]) for c in enrolled.cases()] == [("routine", "grading")]
+
+
+def test_rosters_are_recalled_with_consent_and_with_erasure(enrolled, desk, other_desk, seen):
+    withdraws, erased = seen("Withdraws"), seen("Erased")
+    synced(desk)
+    (meena := Visitor(enrolled, "meena")).post("/rosters", village="melur", device=2)
+    synced(other_desk)
+    (known,) = other_desk.store.people.search("Erased", other_desk.camp)
+    form = registration.registration_of(other_desk, known, None)
+    registration.check_in(other_desk, form, known.id)
+    with desk.store.transaction():
+        desk.store.visits.change_consent(withdraws, Consent(False))
+    desk.store.erase(desk.store.visits.get(erased).patient_id, "Anita")
+    synced(desk), synced(other_desk)
+    assert other_desk.store.people.search("Withdraws", other_desk.camp) == []
+    assert other_desk.store.mail.elsewhere(known.id) == []
+    assert meena.get("/people").count("asked another device for erasure") == 1
 
 
 @pytest.mark.parametrize(

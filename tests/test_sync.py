@@ -180,6 +180,10 @@ def test_bad_records_and_lost_photographs_block_nothing(enrolled, desk, seen):
     desk.store.db.execute("UPDATE decisions SET reasons = '{' WHERE visit = ?", [damaged])
     desk.store.db.execute("UPDATE decisions SET bundle = ? WHERE visit = ?", ["x" * 500, refused])
     desk.store.originals.path(desk.store.visits.photographs(rotten)[0].sha256).write_bytes(b"rot")
+    (
+        unreadable := desk.store.originals.path(desk.store.visits.photographs(sound)[0].sha256)
+    ).unlink()
+    unreadable.mkdir()
     outcome = synced(desk)
     assert (set(outcome.tally.faults), outcome.waiting) == ({damaged, refused}, 2)
     assert {c["visit"]: c["state"] for c in enrolled.cases()} == {
@@ -189,7 +193,7 @@ def test_bad_records_and_lost_photographs_block_nothing(enrolled, desk, seen):
     grader = Visitor(enrolled, "gita")
     grader.take(next(case["case"] for case in enrolled.cases() if case["visit"] == rotten))
     assert "lost this photograph" in grader.page
-    assert len(desk.store.outbox.prunable("2099")) == 3
+    assert len(desk.store.outbox.prunable("2099")) == 2
 
 
 def test_a_restored_centre_gets_what_it_lost_and_only_that(enrolled, desk, seen, tmp_path):

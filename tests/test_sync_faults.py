@@ -141,8 +141,8 @@ def test_sampling_and_the_weighted_dashboard(centre, desk):
     centre.rows(
         "UPDATE @case SET opinion = iif(n <= 80, 'refer', 'routine'), "
         "chance = iif(n <= 80, 1, .1), "
-        "state = iif(n <= 40 OR n > 368, 'graded', 'not sampled'), "
-        f"graded = iif(n <= 30 OR n > 398, 'refer', 'routine') FROM {numbered}"
+        "last_grade = iif(n <= 30 OR n > 398, 'refer', iif(n <= 40 OR n > 368, 'routine', '')) "
+        f"FROM {numbered}"
     )
     (meena := Visitor(centre, "meena")).get("/dashboard?by=operator")
     assert "Anita" in meena.page

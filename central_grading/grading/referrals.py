@@ -5,6 +5,7 @@ from datetime import timedelta
 from central_grading.models import Case
 from firmware_app.domain.camp import FollowUp
 from firmware_app.domain.decisions import Outcome
+from firmware_app.domain.verdicts import Verdict
 
 _DAYS_AFTER_A_VERDICT = {"severe_dr": 30, "escalated": 3}
 _USUAL_DAYS = 90
@@ -22,6 +23,10 @@ def update_referral(case: Case) -> None:
     worst = min((r.outcome for r in reasons), key=lambda o: o.rank, default=Outcome.ROUTINE)
     case.referral = worst.value if worst.is_referral else ""
     case.clinic_by = min(dates, default=None)
+
+
+def start_recall(case: Case, verdict: Verdict) -> None:
+    case.recall, case.recalled_at, case.follow_up = True, verdict.at, ""
 
 
 def stand_followed_up(case: Case, outcome: FollowUp, note: str) -> None:

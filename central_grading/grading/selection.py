@@ -17,8 +17,10 @@ _DAYS = {Outcome.URGENT: 1, Outcome.REFER: 7, Outcome.RETAKE: 7, Outcome.ROUTINE
 
 def select(case: Case, photographs_changed: bool) -> None:
     """Place a case that is new or corrected. It is not saved."""
-    case.priority = Outcome(case.outcome).rank
+    was_graded = case.grades.exists()
+    case.priority = min(Outcome(o).rank for o in (case.outcome, case.last_grade) if o)
     if photographs_changed:
+        case.last_grade = ""
         case.round, case.holder, case.held_until = case.round + 1, None, None
         case.first_grader, case.due_at = None, None
     elif case.state in (State.ARBITRATION, State.GRADED):
@@ -30,7 +32,7 @@ def select(case: Case, photographs_changed: bool) -> None:
         Camera.objects.get_or_create(name=case.camera)
         still_new = Camera.objects.filter(name=case.camera, cases__lt=NEW_CAMERA_CASES)
         case.new_camera = bool(still_new.update(cases=F("cases") + 1))
-    certain = case.new_camera or case.outcome != Outcome.ROUTINE.value or case.verdict_json
+    certain = case.new_camera or case.outcome != Outcome.ROUTINE.value or was_graded
     case.chance = 1 if certain else settings.ROUTINE_SHARE
     case.move_to(State.AWAITING if _draw(case) < case.chance else State.NOT_SAMPLED)
     list_if_ready(case)
@@ -50,6 +52,13 @@ def list_if_ready(case: Case) -> None:
     originals = {picture.original for picture in case.dossier.pictures}
     copies = case.device.files.filter(original__in=originals, kind=Kind.COPY.value)
     if copies.filter(Q(stored=True) | Q(lost=True)).count() == len(originals):
-        due_at = timezone.now() + timedelta(_DAYS[Outcome(case.outcome)])
-        case.due_at = min(due_at, case.due_at or due_at)
+        hasten(case, list(Outcome)[case.priority])
         case.move_to(State.GRADING)
+
+
+def hasten(case: Case, outcome: Outcome) -> None:
+    due_at = timezone.now() + timedelta(_DAYS[outcome])
+    case.due_at, case.priority = (
+        min(due_at, case.due_at or due_at),
+        min(case.priority, outcome.rank),
+    )

@@ -9,11 +9,13 @@ from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 
-from central_grading.grading.referrals import update_referral
+from central_grading.grading.referrals import start_recall, update_referral
+from central_grading.grading.selection import hasten
 from central_grading.models import Case, State, audit
+from firmware_app.domain.camp import FollowUp
 from firmware_app.domain.decisions import Outcome
 from firmware_app.domain.errors import InputError
-from firmware_app.domain.notices import Graded
+from firmware_app.domain.notices import FollowedUp, Graded
 from firmware_app.domain.verdicts import Grades, Verdict
 
 HOLD = timedelta(minutes=30)
@@ -56,19 +58,20 @@ def commit(case_id: UUID, round_seen: int, grader: User, grades: Grades) -> None
     arbitrating, outcome = case.state == State.ARBITRATION, grades.decision.outcome
     audit(grader, f"{'arbitrated' if arbitrating else 'graded'}: {outcome.value}", case.id)
     final = arbitrating or outcome.value == case.opinion
-    case.holder, case.held_until = None, None
+    case.holder, case.held_until, case.last_grade = None, None, outcome.value
     case.move_to(State.GRADED if final else State.ARBITRATION)
     if not final:
-        case.first_grader, case.priority = grader, min(case.priority, outcome.rank)
+        case.first_grader = grader
+        hasten(case, outcome)
     if final or outcome is Outcome.URGENT:
         _pronounce(case, Verdict(str(case.visit), grades, final, timezone.now()))
     case.save()
 
 
 def _pronounce(case: Case, verdict: Verdict) -> None:
-    earlier = case.verdict
-    recall, news = verdict.recall(case.dossier.decision, earlier, case.recall)
-    case.recall, case.follow_up = recall, "" if news else case.follow_up
+    case.recall, news = verdict.recall(case.dossier.decision, case.verdict, case.recall)
+    if news:
+        start_recall(case, verdict)
     case.verdict_json = msgspec.json.encode(verdict).decode()
     case.graded = verdict.grades.decision.outcome.value
     if case.turnaround_days is None:
@@ -77,6 +80,21 @@ def _pronounce(case: Case, verdict: Verdict) -> None:
     send_verdict(case)
 
 
+def void_verdict(case: Case) -> None:
+    """It was of photographs that are not this person's. The case is not saved."""
+    void = Verdict(str(case.visit), Grades(None, None), False, timezone.now())
+    case.device.write(f"verdict {case.visit}", Graded(void), case.patient)
+    case.verdict_json, case.graded, case.recall, case.recalled_at = "", "", False, None
+
+
 def send_verdict(case: Case) -> None:
     if verdict := case.verdict:
         case.device.write(f"verdict {case.visit}", Graded(verdict), case.patient)
+        if case.device.letters.filter(topic=f"follow-up {case.visit}").delete()[0]:
+            send_follow_up(case)  # it must be read after the verdict
+
+
+def send_follow_up(case: Case) -> None:
+    if case.follow_up:
+        notice = FollowedUp(str(case.visit), FollowUp(case.follow_up))
+        case.device.write(f"follow-up {case.visit}", notice, case.patient)

@@ -79,10 +79,12 @@ class Migration(migrations.Migration):
                 ("held_until", models.DateTimeField(null=True)),
                 ("verdict_json", models.TextField(default="")),
                 ("graded", models.CharField(default="", max_length=8)),
+                ("last_grade", models.CharField(default="", max_length=8)),
                 ("turnaround_days", models.FloatField(null=True)),
                 ("referral", models.CharField(default="", max_length=8)),
                 ("clinic_by", models.DateField(null=True)),
                 ("recall", models.BooleanField(default=False)),
+                ("recalled_at", models.DateTimeField(null=True)),
                 ("follow_up", models.CharField(default="", max_length=12)),
                 ("follow_up_note", models.TextField(default="")),
                 (
@@ -204,6 +206,7 @@ class Migration(migrations.Migration):
                 ("village_key", models.TextField(db_index=True, default="")),
                 ("search", models.TextField(default="")),
                 ("erasure_asked", models.BooleanField(default=False)),
+                ("forgotten", models.BooleanField(default=False)),
                 (
                     "device",
                     models.ForeignKey(

@@ -19,14 +19,21 @@ def erase(device: Device, key: UUID, who: str) -> None:
     if first_time:
         audit(who, "erased a patient", key)
     if patient := device.patients.filter(key=key).first():
+        if patient.cases.exists() or not patient.forgotten:  # else it only obeyed the centre
+            recall_rosters(patient)
+            Patient.objects.filter(person=patient.person).update(erasure_asked=True)
         for case in patient.cases.all():
             withdraw(device, case.visit, Tombstone.FOR_GOOD)
         patient.delete()
-        linked = Patient.objects.filter(person=patient.person)
-        for copy in linked.filter(cases__isnull=True):
-            copy.device.write(f"forget {copy.key}", Forget(str(copy.key), False), None)
-            copy.delete()
-        linked.update(erasure_asked=True)
+
+
+def recall_rosters(patient: Patient) -> None:
+    """Other devices drop what they were told. Their rows stay, in case a visit is on its way."""
+    patient.device.letters.filter(topic=f"briefing {patient.key}").delete()
+    for other in Patient.objects.filter(person=patient.person).exclude(pk=patient.pk):
+        other.device.letters.filter(topic=f"briefing {other.key}").delete()
+        other.device.write(f"forget {other.key}", Forget(str(other.key), False), None)
+        Patient.objects.filter(pk=other.pk).update(forgotten=True)
 
 
 def erase_everywhere(person: UUID, who: str) -> None:

@@ -9,10 +9,11 @@ from django.db.models import Count, Min, Q, QuerySet
 from django.utils import timezone
 
 from central_grading.grading.referrals import stand_followed_up
+from central_grading.grading.worklist import send_follow_up
 from central_grading.models import CLOSED, Case, Device, Patient, audit
 from firmware_app.domain.camp import FollowUp
 from firmware_app.domain.errors import InputError
-from firmware_app.domain.notices import Briefing, Earlier, FollowedUp
+from firmware_app.domain.notices import Briefing, Earlier
 from firmware_app.domain.person import name_words
 
 _VISITS_BRIEFED = 3
@@ -62,7 +63,7 @@ def follow_up(case_id: uuid.UUID, outcome: FollowUp, note: str, who: str) -> Non
         raise InputError("That case is no longer here.")
     stand_followed_up(case, outcome, note)
     case.save()
-    case.device.write(f"follow-up {case.visit}", FollowedUp(str(case.visit), outcome), case.patient)
+    send_follow_up(case)
     audit(who, f"followed up: {outcome.value}", case.id)
 
 
@@ -96,6 +97,8 @@ def send_roster(village_key: str, device: Device, who: str) -> int:
             continue
         there = device.patients.filter(person=person).first()
         there = there or device.patients.update_or_create(key=key, defaults={"person": person})[0]
+        if there.forgotten:
+            continue
         earlier = tuple(
             _earlier(case)
             for number, case in enumerate(cases)

@@ -43,7 +43,8 @@ class Row:
 
 def performance(group: str) -> tuple[Row, list[Row]]:
     """The whole programme, and each camp, device or operator with the largest first."""
-    graded, ill = Q(state=State.GRADED), ~Q(graded="routine")
+    # A grade in arbitration counts meanwhile: leaving disagreements out would flatter the device.
+    graded, ill = ~Q(last_grade=""), ~Q(last_grade="routine")
     strata = Case.objects.values(GROUPS[group], "opinion", "priority", "chance").annotate(
         visits=Count("pk"),
         photographed=Count("pk", filter=~Q(state=State.NO_PHOTOGRAPHS)),

@@ -5,13 +5,13 @@ from uuid import UUID
 import msgspec
 from django.db import transaction
 
-from central_grading.grading.referrals import stand_followed_up, update_referral
+from central_grading.grading.referrals import stand_followed_up, start_recall, update_referral
 from central_grading.grading.selection import select
-from central_grading.grading.worklist import send_verdict
+from central_grading.grading.worklist import send_verdict, void_verdict
 from central_grading.models import CLOSED, Case, Device, Patient, Photograph, Tombstone, audit
-from central_grading.programme.erasure import release, withdraw
+from central_grading.programme.erasure import recall_rosters, release, withdraw
 from firmware_app.domain.camp import FollowUp
-from firmware_app.domain.dossier import Dossier
+from firmware_app.domain.dossier import Dossier, Noted
 from firmware_app.domain.labels import lookup_key
 from firmware_app.domain.person import name_words
 from firmware_app.domain.verdicts import UNSEEN_CODES, from_photographs
@@ -28,6 +28,8 @@ def receive(device: Device, parcel: Parcel) -> None:
     if case and case.revision >= parcel.revision:
         send_verdict(case)  # the device may have lost that too
     elif parcel.dossier is None:
+        if case:
+            recall_rosters(case.patient)
         withdraw(device, visit, parcel.revision)
         device.patients.filter(pk__in=[case.patient_id] if case else [], cases=None).delete()
         audit(device.name, "withdrew a visit", case.id if case else "")
@@ -56,8 +58,13 @@ def _store(case: Case, parcel: Parcel, dossier: Dossier) -> None:
         {(p.original, p.eye) for p in d.pictures} if d else set() for d in (before, dossier)
     )
     select(case, photographs_changed=bool(before) and was != now)
+    if (verdict := case.verdict) and before:
+        if was and not {original for original, _ in was} & {original for original, _ in now}:
+            void_verdict(case)
+        elif verdict.outgrows(before.decision, dossier.decision):
+            start_recall(case, verdict)
     noted = dossier.follow_up
-    if noted and noted != (before and before.follow_up) and _is_news(case, noted.outcome):
+    if noted and noted != (before and before.follow_up) and _is_news(case, noted):
         stand_followed_up(case, noted.outcome, noted.note)
     update_referral(case)
     case.save()
@@ -68,24 +75,24 @@ def _store(case: Case, parcel: Parcel, dossier: Dossier) -> None:
             Photograph(case=case, original=o) for o in {o for o, _ in now}
         )
         release(case.device, (original for original, _ in was - now))
-    if dossier.history.referral_attended:
+    if dossier.history.referral_attended and not (before and before.history.referral_attended):
         earlier = Case.objects.filter(patient__person=case.patient.person, day__lt=case.day)
-        earlier = earlier.filter(recall=False).exclude(referral="").exclude(follow_up__in=CLOSED)
+        earlier = earlier.filter(recall=False).exclude(recalled_at__date__gte=case.day)
+        earlier = earlier.exclude(referral="").exclude(follow_up__in=CLOSED)
         earlier.update(follow_up=FollowUp.ATTENDED.value)
 
 
-def _is_news(case: Case, outcome: FollowUp) -> bool:
+def _is_news(case: Case, noted: Noted) -> bool:
     """A device's note may be weeks old: it reopens nothing, and says nothing of a later recall."""
-    unread = case.device.letters.filter(topic=f"verdict {case.visit}").exists()
-    return not (case.recall and unread) and (
-        outcome.closes_referral or case.follow_up not in CLOSED
-    )
+    if case.recalled_at and not (noted.verdict_at and noted.verdict_at >= case.recalled_at):
+        return False
+    return noted.outcome.closes_referral or case.follow_up not in CLOSED
 
 
 def _patient(device: Device, revision: int, dossier: Dossier) -> Patient:
     patient, _ = device.patients.get_or_create(key=dossier.patient)
     if revision >= patient.revision:
-        patient.revision, patient.label = revision, dossier.label
+        patient.revision, patient.label, patient.forgotten = revision, dossier.label, False
         if person := dossier.person:
             patient.name, patient.born, patient.contact = person.name, person.born, person.contact
         patient.village = (person and person.village) or dossier.camp
@@ -96,4 +103,14 @@ def _patient(device: Device, revision: int, dossier: Dossier) -> Patient:
     return patient
 
 
-_DESCRIBED = ("revision", "label", "name", "born", "contact", "village", "village_key", "search")
+_DESCRIBED = (
+    "revision",
+    "forgotten",
+    "label",
+    "name",
+    "born",
+    "contact",
+    "village",
+    "village_key",
+    "search",
+)

@@ -43,6 +43,8 @@ class Noted:
     outcome: FollowUp
     note: Text
     count: int
+    verdict_at: Annotated[datetime, Meta(tz=True)] | None
+    """Of the latest verdict that the device had when the note was made."""
 
 
 @dataclass(frozen=True)

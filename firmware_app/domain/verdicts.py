@@ -71,6 +71,8 @@ class Grades:
         return any(found & kind and not known & kind for kind in (RETINA_CODES, DISC_CODES))
 
     def __str__(self) -> str:
+        if not (self.right or self.left):
+            return "void, since the photographs were withdrawn"
         signs = [f"{r.eye.value} eye: {r.text}" if r.eye else r.text for r in self.decision.reasons]
         return "; ".join([self.decision.outcome.value.upper(), *signs])
 
@@ -83,6 +85,10 @@ class Verdict:
     """False for an urgent grade that still awaits arbitration."""
     at: datetime
     """By the centre's clock. A visit's latest verdict holds."""
+
+    def outgrows(self, told: Decision, corrected: Decision) -> bool:
+        """Whether a correction has left the person with less than the graders asked for."""
+        return self.grades.is_worse_than(corrected) and not self.grades.is_worse_than(told)
 
     def recall(self, told: Decision, earlier: "Verdict | None", pending: bool) -> tuple[bool, bool]:
         """Whether the person is to be recalled, and whether that is news."""

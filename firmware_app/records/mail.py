@@ -40,6 +40,11 @@ class Mail(Journal):
             [verdict.grades.decision.outcome.value, recall, verdict.visit],
         )
 
+    def recall(self, visit: str) -> None:
+        self.db.execute(
+            "UPDATE standings SET recall = 1, follow_up = NULL WHERE visit = ?", [visit]
+        )
+
     def is_to_recall(self, visit: str) -> bool:
         return bool(self._one("SELECT recall FROM standings WHERE visit = ?", visit))
 

@@ -49,6 +49,8 @@ BEGIN
     );
 END;
 
+ALTER TABLE follow_ups ADD COLUMN verdict_at TEXT;
+
 CREATE TABLE erasures (patient TEXT PRIMARY KEY, operator TEXT NOT NULL, mark TEXT);
 
 CREATE TABLE transfers (

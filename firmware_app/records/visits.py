@@ -10,6 +10,7 @@ import msgspec
 from firmware_app.domain.camp import FollowUp, Language, Stage
 from firmware_app.domain.decisions import Decision, Outcome, Reason
 from firmware_app.domain.dossier import Noted
+from firmware_app.domain.errors import InputError
 from firmware_app.domain.events import EventKind
 from firmware_app.domain.findings import Eye, Findings
 from firmware_app.domain.visit import Consent, History
@@ -139,7 +140,9 @@ class Visits(Journal):
         self.move_to(visit, Stage.LEFT)
 
     def follow_up(self, visit: str, outcome: FollowUp, note: str, day: date) -> None:
-        row = {"outcome": outcome, "note": note, "day": day}
+        latest = "SELECT json_extract(verdict, '$.at') FROM verdicts WHERE visit = ?"
+        known = self._one(f"{latest} ORDER BY number DESC", visit)
+        row = {"outcome": outcome, "note": note, "day": day, "verdict_at": known}
         self._record_on_visit(EventKind.FOLLOWED_UP, visit, row)
         self.stand_followed_up(visit, outcome)
 
@@ -157,8 +160,8 @@ class Visits(Journal):
             "ORDER BY epoch, sequence",
             visit,
         )
-        last = msgspec.json.decode(bodies[-1]) if bodies else None
-        return Noted(FollowUp(last["outcome"]), last["note"], len(bodies)) if last else None
+        more = {"count": len(bodies), "verdict_at": None}
+        return msgspec.convert(more | msgspec.json.decode(bodies[-1]), Noted) if bodies else None
 
     def followed_up(self, visit: str) -> FollowUp | None:
         outcome = self._one("SELECT follow_up FROM standings WHERE visit = ?", visit)
@@ -168,7 +171,8 @@ class Visits(Journal):
         return next(iter(self._where("v.id = ?", visit)), None)
 
     def get(self, visit: str) -> VisitRecord:
-        (record,) = self._where("v.id = ?", visit)
+        if (record := self.find(visit)) is None:
+            raise InputError("This person has been erased. Press Esc.")
         return record
 
     def of_patient(self, patient: str) -> list[VisitRecord]:

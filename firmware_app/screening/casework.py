@@ -88,6 +88,8 @@ def redecide(desk: Desk, visit: str, history: History | None = None, correction:
     with desk.store.transaction():
         before = visits.get(visit)
         after = store_decision(desk.store, desk.policy, visit, history or visits.history(visit))
+        if (verdict := desk.store.mail.verdict(visit)) and verdict.outgrows(before.decided, after):
+            desk.store.mail.recall(visit)
         told = [{replace(r, text="") for r in each.reasons} for each in (before, after)]
         correction = correction or "the result changed" * (told[0] != told[1])
         if correction and visits.has_slip(visit):

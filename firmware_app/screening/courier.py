@@ -17,7 +17,7 @@ class Courier:
         self._asked = False
 
     def start(self, by_timer: bool = True) -> None:
-        """A timer's sync speaks only of news and faults."""
+        """A timer's sync speaks only of recalls and faults."""
         self._asked = self._asked or not by_timer
         if is_enrolled(self._home) and not (self._thread and self._thread.is_alive()):
             self._thread = threading.Thread(target=self._run, args=[by_timer], daemon=True)
@@ -32,9 +32,12 @@ class Courier:
         try:
             with open_store(self._home) as store:
                 outcome = sync(store, by_timer, self._stop.wait)
-            text = str(outcome) if self._asked or outcome.tally.lines() else ""
+            tally = outcome.tally
+            changed = any(tally.counts.values())
+            pressing = tally.faults or tally.counts["People to recall"]
+            text = str(outcome) if self._asked or pressing else ""
         except (EyecampError, OSError) as error:
-            text = f"Sync failed. {error}"
+            changed, text = False, f"Sync failed. {error}"
         self._asked = False
-        if text and not self._stop.is_set():
+        if (text or changed) and not self._stop.is_set():
             self._tell(text)

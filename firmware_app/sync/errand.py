@@ -82,7 +82,7 @@ class Errand:
                 if content := packing.file_content(self._store, held.key):
                     self._send(packing.Cutter(held.key, content), held)
                 (sent if content else lost).append(held.key)
-            except (Unwanted, OSError) as error:
+            except Unwanted as error:
                 self._tally.faults[held.key.visit] = f"A photograph was not sent. {error}"
         if sent or lost:
             self._post(files=(*sent, *lost), lost_files=lost)

@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from datetime import datetime
 from typing import Any
 
@@ -78,20 +79,22 @@ def dossier_of(store: Store, visit: str) -> Dossier:
 
 def file_content(store: Store, key: wire.FileKey) -> bytes | None:
     """None when the device no longer has it whole."""
+    with suppress(OSError, PhotoError):
+        return _content(store, key)
+    return None
+
+
+def _content(store: Store, key: wire.FileKey) -> bytes | None:
     if key.kind is Kind.OVERLAY:
         return store.picture(key.original) or None
     original = store.originals.intact(key.original)
     if key.kind is Kind.ORIGINAL:
         return original
     if original is None:
-        kept = store.copies.path(key.original)
-        return kept.read_bytes() if kept.exists() else None
+        return store.copies.read(key.original)
     from firmware_app.reports.anonymous import anonymous_jpeg  # loads OpenCV
 
-    try:
-        return anonymous_jpeg(original, GRADING_PX, quality=88)
-    except PhotoError:
-        return None
+    return anonymous_jpeg(original, GRADING_PX, quality=88)
 
 
 class Cutter:

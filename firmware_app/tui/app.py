@@ -167,7 +167,7 @@ class Eyecamp(App[None]):
             page.preview(Image.fromarray(news.preview))
 
     def on__synced(self, synced: _Synced) -> None:
-        self.message = synced.text
+        self.message = synced.text or self.message
         if isinstance(self.screen, Page) and self.screen.is_mounted:
             self.screen.redraw()
 
