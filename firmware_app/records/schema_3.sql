@@ -9,7 +9,7 @@ ALTER TABLE standings ADD COLUMN recall INTEGER NOT NULL DEFAULT 0;
 
 ALTER TABLE standings ADD COLUMN graded TEXT;
 
-UPDATE standings SET consented = json_extract(
+UPDATE standings SET consented = 0 WHERE NOT json_extract(
     coalesce(
         (SELECT consent FROM consents WHERE visit = standings.visit ORDER BY number DESC),
         (SELECT consent FROM visits WHERE id = standings.visit)

@@ -36,7 +36,9 @@ def sync_by_stick(store: Store, stick: Path) -> Outcome:
         folder.mkdir(parents=True)
         whole = _write(folder, enrolled, _envelopes(store, tally))
     full = "" if whole else "The stick is full. It holds the most needed, and the rest waits. "
-    return Outcome(tally, store.outbox.count_visits(), f"{full}Take the stick to the centre.")
+    waiting = store.outbox.count_visits()
+    to_carry = bool(waiting or store.outbox.erasures())
+    return Outcome(tally, waiting, full + "Take the stick to the centre." * to_carry)
 
 
 def _write(folder: Path, enrolled: enrolment.Enrolment, envelopes: Iterable[list[bytes]]) -> bool:
