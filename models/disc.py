@@ -13,10 +13,10 @@ from numpy.random import Generator
 
 from firmware_app.analysis.contrast import local_contrast
 from firmware_app.analysis.optic_disc import OpticDisc, Outline, Part, filled
-from firmware_app.evaluation.statistics import dice
 from firmware_app.inference.encoding import Network
 from firmware_app.photo.pixels import Mask
 from firmware_app.photo.window import resized
+from firmware_app.statistics import dice
 from models import survey, training, vessels
 from models.data import Sets, Split
 from models.disc_crops import ROOMY_PX, Crop, crop_disc, example

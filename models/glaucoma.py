@@ -16,8 +16,8 @@ from torch.nn import functional
 from firmware_app.analysis.glaucoma import GLAUCOMA_PX, appearance
 from firmware_app.analysis.optic_disc import OpticDisc
 from firmware_app.evaluation.labels import Case
-from firmware_app.evaluation.statistics import auc
 from firmware_app.inference.encoding import Network
+from firmware_app.statistics import auc
 from models import training
 from models.data import OWN, Sets, Split, each
 from models.disc_crops import Crop, crop_disc, example

@@ -18,10 +18,10 @@ from firmware_app.analysis.contrast import local_contrast
 from firmware_app.analysis.second_opinion import GRADER_PX, Opinion
 from firmware_app.domain.findings import Lesion
 from firmware_app.evaluation.labels import Case
-from firmware_app.evaluation.statistics import auc
 from firmware_app.inference.encoding import Network, sigmoid, unpack
 from firmware_app.photo.pixels import Array, Rgb
 from firmware_app.photo.window import resized
+from firmware_app.statistics import auc
 from models import simulate, training
 from models.data import Sets, each, view_with_masks
 from models.networks import ResidualClassifier

@@ -3,39 +3,22 @@
 import msgspec
 import numpy as np
 from numpy.random import Generator
-from sklearn.ensemble import GradientBoostingClassifier
 
 from firmware_app.analysis.microaneurysms import Candidates, find_candidates
 from firmware_app.analysis.pipeline import measure
 from firmware_app.evaluation.labels import Case
-from firmware_app.evaluation.statistics import auc
+from firmware_app.inference.boosting import boosted
 from firmware_app.inference.bundle import load_networks
-from firmware_app.inference.fitted import BoostedTrees, MicroaneurysmModels, NaiveBayes, Tree
+from firmware_app.inference.fitted import MicroaneurysmModels, NaiveBayes
 from firmware_app.photo.pixels import Array
 from firmware_app.photo.reader import read_photo
+from firmware_app.statistics import auc
 from models.data import Sets, Split, each
 from models.shipping import ship
 
 DEPTH = 4
 FALSE_KEPT = 0.25  # false candidates outnumber true ones a hundredfold
 _CUTS = (0.5, 0.6, 0.7, 0.8, 0.85, 0.9, 0.95)
-
-
-def as_numbers(fitted: GradientBoostingClassifier) -> BoostedTrees:
-    trees = []
-    for (stage,) in fitted.estimators_:
-        tree = stage.tree_
-        nodes, leaf = np.arange(tree.node_count), tree.children_left < 0
-        columns = (
-            np.maximum(tree.feature, 0),
-            tree.threshold,
-            np.where(leaf, nodes, tree.children_left),
-            np.where(leaf, nodes, tree.children_right),
-            (fitted.learning_rate * tree.value.ravel()).round(6),
-        )
-        trees.append(Tree(*(tuple(column.tolist()) for column in columns)))
-    negative, positive = fitted.init_.class_prior_
-    return BoostedTrees(tuple(trees), fitted.max_depth, float(np.log(positive / negative)))
 
 
 def _are_true(candidates: Candidates, marked: Array) -> Array:
@@ -62,8 +45,7 @@ def fit(sets: Sets, rng: Generator) -> None:
     features, truth = (np.concatenate(column) for column in zip(*marked_eyes, strict=True))
     print(f"{truth.sum()} true candidates of {len(truth)}")
     kept = truth | (rng.random(len(truth)) < FALSE_KEPT)
-    boosting = GradientBoostingClassifier(max_depth=DEPTH, min_samples_leaf=20, random_state=0)
-    trees = as_numbers(boosting.fit(features[kept], truth[kept]))
+    trees = boosted(features[kept], truth[kept], max_depth=DEPTH, min_samples_leaf=20)
 
     def log_counts(split: Split) -> tuple[Array, Array]:
         """Eyes x cuts, and which eyes have DR."""
@@ -75,11 +57,7 @@ def fit(sets: Sets, rng: Generator) -> None:
 
     counts, any_dr = log_counts("train")
     cut = int(np.argmax([auc(any_dr, column) for column in counts.T]))
-    healthy, diseased = counts[~any_dr, cut], counts[any_dr, cut]
-    bayes = NaiveBayes(
-        (float(healthy.mean()), float(diseased.mean())),
-        (float(healthy.std()), float(diseased.std())),
-    )
+    bayes = NaiveBayes.of(counts[:, cut], any_dr)
     counts, any_dr = log_counts("val")
     print(f"Kept above {_CUTS[cut]}; any DR on val: AUC {auc(any_dr, counts[:, cut]):.3f}")
     ship(

@@ -6,10 +6,10 @@ from numpy.random import Generator
 
 from firmware_app.analysis.contrast import local_contrast
 from firmware_app.evaluation.labels import Case
-from firmware_app.evaluation.statistics import dice
 from firmware_app.inference.encoding import sigmoid, unpack
 from firmware_app.photo.field import VIEW_PX
 from firmware_app.photo.pixels import Array, Rgb
+from firmware_app.statistics import dice
 from models import simulate, training
 from models.data import Sets, each, view_with_masks
 from models.networks import ThinUNet, full_size

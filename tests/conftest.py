@@ -221,3 +221,18 @@ def other_desk(centre, tmp_path):
 def synced(desk):
     """Sync, without the pauses between tries."""
     return network.sync(desk.store, pause=lambda _: False)
+
+
+def simulated_scan(seed, rough=False):
+    """A B-scan 6 mm wide at 4 microns a pixel, and its boundaries. Disease coarsens its grain."""
+    rng, x = np.random.default_rng(seed), np.linspace(-3, 3, 300)
+    inner = (
+        np.array([8, 20, 9, 8])[:, None] * (1 - 0.7 * np.exp(-(x**2) / 0.2)) * rng.uniform(0.9, 1.1)
+    )
+    layers = np.vstack([inner, np.tile([[22], [9], [8]], len(x))])
+    boundaries = 190 + 4 * x - np.vstack([layers[::-1].cumsum(axis=0)[::-1], np.zeros(len(x))])
+    level = np.array([0.03, 0.8, 0.5, 0.25, 0.5, 0.15, 0.6, 0.95, 0.3])
+    pixels = level[(np.arange(260)[:, None, None] > boundaries.T).sum(axis=2)]
+    grain = rng.normal(0, 0.06, pixels.shape)
+    grain = sum(np.roll(grain, by, axis=0) for by in range(4)) / 2 if rough else grain
+    return (pixels + grain).clip(0, 1).astype(np.float32), boundaries

@@ -85,6 +85,7 @@ def result(request: HttpRequest, case_id: UUID) -> HttpResponse:
     context = {
         "case": case,
         "eyes": _eyes(case),
+        "companions": case.dossier.history.companions,
         "reasons": [reason for reason in case.dossier.decision.reasons if reason.code in seen],
         "grades": [
             (each, msgspec.json.decode(each.grades_json, type=Grades))

@@ -1,6 +1,5 @@
 """Volumes, rates, and how the devices compare with the graders."""
 
-import math
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,9 +9,9 @@ from typing import Any
 from django.db.models import Count, Max, Q, Sum
 
 from central_grading.models import Case, State
+from firmware_app.statistics import wilson
 
 GROUPS = {"camp": "camp", "device": "device__name", "operator": "operator"}
-_Z = 1.96
 _Stratum = dict[str, Any]
 
 
@@ -99,10 +98,8 @@ def _agreement(strata: Sequence[_Stratum], truth: str) -> Share | None:
     whole = sum(weight * count for _, weight, count in weighted)
     share = sum(weight * count for right, weight, count in weighted if right) / whole
     size = whole**2 / sum(weight**2 * count for _, weight, count in weighted)  # Kish's
-    middle = (share + _Z**2 / (2 * size)) / (1 + _Z**2 / size)
-    half = _Z * math.sqrt(share * (1 - share) / size + (_Z / size) ** 2 / 4) / (1 + _Z**2 / size)
-    cases = sum(count for _, _, count in weighted)
-    return Share(100 * share, 100 * max(0, middle - half), 100 * min(1, middle + half), cases)
+    low, high = wilson(min(share, 1) * size, size)
+    return Share(100 * share, 100 * low, 100 * high, sum(count for _, _, count in weighted))
 
 
 def daily_volume(most: int = 60) -> list[tuple[date, int, int]]:

@@ -31,16 +31,14 @@ def report(
 
     Example: eyecamp report 007 slip.pdf --language tamil
     """
-    from firmware_app.domain.labels import Label
     from firmware_app.records.store import open_store
     from firmware_app.reports.slip_pdf import slip_pdf
+    from firmware_app.screening.desk import visit_named
     from firmware_app.screening.home import home_folder
     from firmware_app.screening.telling import slip_for
 
     with open_store(home_folder()) as store:
-        patient = store.people.labelled(Label(visit), None)
-        own = store.visits.of_patient(patient) if patient else []
-        slip = slip_for(store, own[0].visit if own else visit, language)
+        slip = slip_for(store, visit_named(store, visit).visit, language)
     _write(target, slip_pdf(slip, paper))
 
 

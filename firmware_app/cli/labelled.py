@@ -6,9 +6,9 @@ from pathlib import Path
 from firmware_app.domain.errors import InputError
 from firmware_app.evaluation.labels import Case, read_labels
 from firmware_app.evaluation.locate import located
-from firmware_app.evaluation.statistics import Figure
 from firmware_app.evaluation.trials import Trial, run_trials
 from firmware_app.screening.examine import Examiner
+from firmware_app.statistics import Figure
 from firmware_app.terminal import say, with_progress
 
 _REFUSALS_NAMED = 10

@@ -9,7 +9,20 @@ from typing import Annotated
 
 import typer
 
-from firmware_app.cli import analyse, calibrate, demo, evaluate, files, records, screen, sync
+from firmware_app.cli import (
+    analyse,
+    calibrate,
+    demo,
+    diagnose,
+    evaluate,
+    files,
+    oct,
+    perimetry,
+    records,
+    screen,
+    sync,
+    tears,
+)
 from firmware_app.domain.errors import EyecampError, InputError
 from firmware_app.terminal import say
 
@@ -31,11 +44,15 @@ for command in (
     sync.sync,
     sync.prune,
     sync.erase,
+    diagnose.diagnose,
+    diagnose.beliefs,
     evaluate.evaluate,
     calibrate.calibrate,
 ):
     app.command()(command)
 app.command("import")(files.import_)
+for group in (tears.app, oct.app, perimetry.app):
+    app.add_typer(group)
 
 
 def _show_version(wanted: bool) -> None:

@@ -6,6 +6,8 @@ from typing import Annotated
 
 import typer
 
+from firmware_app.domain.findings import Eye
+
 Json = Annotated[bool, typer.Option("--json", help="Print JSON, one result a line.")]
 Overlays = Annotated[
     Path | None,
@@ -25,6 +27,13 @@ Published = Annotated[
         "--published", help="Also run the published microaneurysm and exudate methods (slower)."
     ),
 ]
+Visit = Annotated[
+    str | None,
+    typer.Option(metavar="ID", help="Store it on this visit, or on this patient's latest."),
+]
+Side = Annotated[Eye | None, typer.Option("--eye", parser=Eye.parse, metavar="right|left")]
+Activate = Annotated[bool, typer.Option("--activate", help="Use it from now on, and let it refer.")]
+Seed = Annotated[int, typer.Option(min=0, help="For the random draws.")]
 
 
 class Runtime(str, Enum):

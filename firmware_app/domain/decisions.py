@@ -1,5 +1,6 @@
 """What the person is told, and why."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import Enum
 
@@ -33,6 +34,11 @@ class Reason:
     clinic: str | None = None
     within_days: int | None = None
 
+    @property
+    def urgency(self) -> tuple[int, int]:
+        """The lowest is the most pressing."""
+        return self.outcome.rank, self.within_days or 0
+
 
 @dataclass(frozen=True)
 class Decision:
@@ -43,3 +49,10 @@ class Decision:
     @property
     def codes(self) -> set[str]:
         return {reason.code for reason in self.reasons}
+
+    def adding(self, referrals: Iterable[Reason]) -> "Decision":
+        """It takes no reason to refer away."""
+        added = [reason for reason in referrals if reason not in self.reasons]
+        kept = [r for r in self.reasons if not added or r.outcome is not Outcome.ROUTINE]
+        reasons = sorted([*kept, *added], key=lambda reason: reason.urgency)
+        return Decision(reasons[0].outcome, tuple(reasons))

@@ -1,5 +1,8 @@
 """Failures that a user can put right. Each message says how."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 
 class EyecampError(Exception):
     """Shown to the user as its message, never as a traceback."""
@@ -19,3 +22,11 @@ class StoreError(EyecampError):
 
 class InputError(EyecampError):
     """A table, a policy or something typed cannot be accepted."""
+
+
+@contextmanager
+def needs_extra(name: str) -> Iterator[None]:
+    try:
+        yield
+    except ImportError as error:
+        raise InputError(f"This needs an extra. In a clone: pip install '.[{name}]'") from error

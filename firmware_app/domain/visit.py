@@ -4,6 +4,7 @@ import re
 from dataclasses import dataclass, field, replace
 from enum import Enum
 
+from firmware_app.domain.companions import Companion
 from firmware_app.domain.errors import InputError
 from firmware_app.domain.findings import Eye
 
@@ -67,6 +68,7 @@ class History:
     referral_attended: bool = False
     """The person has been to the clinic that their last visit sent them to."""
     escalations: tuple[Escalation, ...] = ()
+    companions: tuple[Companion, ...] = ()
 
     def of(self, eye: Eye) -> EyeHistory:
         return self.right if eye is Eye.RIGHT else self.left

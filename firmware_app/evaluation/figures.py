@@ -6,17 +6,17 @@ from itertools import chain
 
 import numpy as np
 
+from firmware_app import statistics
 from firmware_app.analysis.survey import FOVEA_DISTANCE_DISCS
 from firmware_app.domain.decisions import Outcome
-from firmware_app.evaluation import statistics
 from firmware_app.evaluation.people import of_people
 from firmware_app.evaluation.pooling import auc, operating_point, pooled, share
 from firmware_app.evaluation.questions import DR_CODES, GLAUCOMA_CODES, QUESTIONS
 from firmware_app.evaluation.retakes import of_retakes
-from firmware_app.evaluation.statistics import Figure
 from firmware_app.evaluation.trials import PATCH_CNN, PATCH_CNN_BIN, Trial
 from firmware_app.photo.pixels import Array
 from firmware_app.referral.policy import Policy
+from firmware_app.statistics import Figure
 
 _Trials = Sequence[Trial]
 _Figures = Iterator[Figure | None]

@@ -9,11 +9,11 @@ from firmware_app.domain.decisions import Outcome
 from firmware_app.domain.findings import Eye
 from firmware_app.domain.visit import History
 from firmware_app.evaluation.pooling import pooled, share
-from firmware_app.evaluation.statistics import Figure
 from firmware_app.evaluation.trials import Trial
 from firmware_app.photo.pixels import Array
 from firmware_app.referral.decide import Shot, decide_visit
 from firmware_app.referral.policy import Policy
+from firmware_app.statistics import Figure
 
 PER_100 = {"referable DR": 5, "glaucoma": 3, "another finding": 2, "healthy eyes": 90}
 """An assumed camp of adults over 40."""

@@ -5,10 +5,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from firmware_app.evaluation import statistics
-from firmware_app.evaluation.statistics import Figure
+from firmware_app import statistics
 from firmware_app.evaluation.trials import Trial
 from firmware_app.photo.pixels import Array
+from firmware_app.statistics import Figure
 
 Labelled = Sequence[tuple[Trial, bool]]
 

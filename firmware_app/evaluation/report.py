@@ -15,11 +15,11 @@ from firmware_app.evaluation import curves
 from firmware_app.evaluation.figures import headline_figures
 from firmware_app.evaluation.people import PER_100
 from firmware_app.evaluation.questions import QUESTIONS, Question
-from firmware_app.evaluation.statistics import Figure
 from firmware_app.evaluation.trials import Trial
 from firmware_app.photo.pixels import Array
 from firmware_app.reports.overlay import overlay_jpeg
 from firmware_app.screening.examine import Examined, Examiner, side_by_side
+from firmware_app.statistics import Figure
 
 _WORST = 4
 _MOST_CAMERAS = 8

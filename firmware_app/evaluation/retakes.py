@@ -3,11 +3,11 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 
+from firmware_app import statistics
 from firmware_app.domain.decisions import Outcome
-from firmware_app.evaluation import statistics
 from firmware_app.evaluation.pooling import pooled
-from firmware_app.evaluation.statistics import Figure
 from firmware_app.evaluation.trials import Trial
+from firmware_app.statistics import Figure
 
 _MEASURES: dict[str, Callable[[Trial], float | None]] = {
     "cup ratio": lambda t: t.glaucoma.vcdr if t.glaucoma else None,

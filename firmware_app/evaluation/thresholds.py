@@ -10,10 +10,10 @@ from firmware_app.domain.findings import PLAIN_DISEASE
 from firmware_app.evaluation.labels import Case
 from firmware_app.evaluation.pooling import share
 from firmware_app.evaluation.questions import Question
-from firmware_app.evaluation.statistics import Figure
 from firmware_app.evaluation.trials import Trial
 from firmware_app.photo.pixels import Array
 from firmware_app.referral.policy import Policy
+from firmware_app.statistics import Figure
 
 FEWEST_PEOPLE = 50
 """With and without the disease. Fifty put a sensitivity of 0.92 within about eight points."""

@@ -21,9 +21,9 @@ from firmware_app.domain.findings import (
     Retinopathy,
 )
 from firmware_app.evaluation.labels import Case
-from firmware_app.evaluation.statistics import dice
 from firmware_app.photo.pixels import Array, Mask
 from firmware_app.screening.examine import Examined, Examiner, side_by_side
+from firmware_app.statistics import dice
 
 BINS = 256
 PATCH_CNN = "exudate (patch CNN)"

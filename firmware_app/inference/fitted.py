@@ -57,6 +57,12 @@ class NaiveBayes:
     means: tuple[float, float]
     deviations: tuple[float, float]
 
+    @classmethod
+    def of(cls, values: Array, truth: Array) -> "NaiveBayes":
+        well, ill = values[~truth], values[truth]
+        first, second = (max(float(own.std()), 0.1) for own in (well, ill))  # all may count 0
+        return cls((float(well.mean()), float(ill.mean())), (first, second))
+
     def probability(self, value: float) -> float:
         # Below the negatives' mean, the wider class's tail would turn the answer round.
         distances = (max(value, self.means[0]) - np.array(self.means)) / self.deviations

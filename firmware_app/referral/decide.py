@@ -8,6 +8,7 @@ from firmware_app.domain.findings import PLAIN_DISEASE, Eye, Findings, Glaucoma
 from firmware_app.domain.visit import EyeHistory, History, NoPhotograph
 from firmware_app.referral.policy import Policy
 from firmware_app.referral.signs import (
+    companion_signs,
     disc_signs,
     measured_signs,
     other_signs,
@@ -143,6 +144,8 @@ def _from_history(history: History, earlier: Decision | None, policy: Policy) ->
         reason = referral("escalated", text, None, clinic, policy)
         urgent = replace(reason, outcome=Outcome.URGENT, within_days=policy.within_days.escalated)
         yield urgent if worry.urgent else reason
+    for companion in history.companions:
+        yield from companion_signs(companion, policy)
     before = earlier.reasons if earlier else ()
     if history.earlier_laser or any(reason.code == "earlier_laser" for reason in before):
         yield referral(
@@ -166,7 +169,7 @@ def _decision(reasons: Iterable[Reason], policy: Policy) -> Decision:
         # Several photographs may show one sign, each with its own score.
         sign = reason.text.partition(" (")[0]
         distinct.setdefault((reason.code, reason.outcome, reason.eye, sign), reason)
-    ranked = sorted(distinct.values(), key=lambda r: (r.outcome.rank, r.within_days or 0))
+    ranked = sorted(distinct.values(), key=lambda reason: reason.urgency)
     if not ranked:
         text, days = "nothing seen that needs an eye doctor", policy.within_days.routine
         ranked = [Reason("nothing_seen", Outcome.ROUTINE, text, within_days=days)]

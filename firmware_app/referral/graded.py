@@ -8,12 +8,8 @@ from firmware_app.referral.policy import Policy
 
 
 def with_verdict(decision: Decision, grades: Grades | None, policy: Policy) -> Decision:
-    """It adds reasons to refer, and takes none away."""
     signs = grades.decision.reasons if grades else ()
-    added = [_directed(sign, policy) for sign in signs]
-    kept = [r for r in decision.reasons if not added or r.outcome is not Outcome.ROUTINE]
-    reasons = sorted([*kept, *added], key=lambda reason: reason.outcome.rank)
-    return Decision(reasons[0].outcome, tuple(reasons))
+    return decision.adding(_directed(sign, policy) for sign in signs)
 
 
 def _directed(sign: Reason, policy: Policy) -> Reason:

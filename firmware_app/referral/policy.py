@@ -59,12 +59,20 @@ class Deadlines(_Section, frozen=True):
     escalated: _Days
 
 
+class Companions(_Section, frozen=True):
+    diagnosis: bool
+    tears: bool
+    oct: bool
+    perimetry: bool
+
+
 class Policy(_Section, frozen=True):
     name: _Name
     thresholds: Thresholds
     clinics: Clinics
     phones: Phones
     within_days: Deadlines
+    companions: Companions
 
     def phone_of(self, clinic: str) -> str:
         named = (

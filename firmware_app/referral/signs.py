@@ -4,7 +4,9 @@ Comparisons are written as "not below", so that a NaN refers.
 """
 
 from collections.abc import Iterator
+from dataclasses import replace
 
+from firmware_app.domain.companions import Companion, Method
 from firmware_app.domain.decisions import Outcome, Reason
 from firmware_app.domain.findings import Eye, Glaucoma, OtherFinding, Retinopathy
 from firmware_app.domain.visit import EyeHistory
@@ -57,3 +59,21 @@ def measured_signs(history: EyeHistory, eye: Eye, policy: Policy) -> Iterator[Re
     if history.acuity is not None and history.acuity < limits.acuity:
         text = f"pinhole acuity worse than 6/{6 / limits.acuity:.3g}"
         yield referral("poor_acuity", text, eye, clinics.cataract, policy)
+
+
+def companion_signs(companion: Companion, policy: Policy) -> Iterator[Reason]:
+    if companion.suggests:
+        clinics, days = policy.clinics, policy.within_days
+        clinic = clinics.glaucoma if companion.method is Method.PERIMETRY else clinics.retina
+        within = days.escalated if companion.suggests is Outcome.URGENT else days.refer
+        if companion.today:
+            clinic, within = clinics.emergency, days.symptoms
+        text = str(replace(companion, eye=None))
+        yield Reason(
+            "companion",
+            companion.suggests,
+            text,
+            companion.eye,
+            clinic,
+            within + companion.days_late,
+        )

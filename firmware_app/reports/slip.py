@@ -25,6 +25,7 @@ _PLAIN_WORDS = {
     "sight": ("poor_acuity",),
     "symptom": ("symptom",),
     "earlier": ("open_referral", "earlier_laser"),
+    "test": ("companion",),
     "technician": ("escalated",),
 }
 WORD_FOR_CODE = {code: word for word, codes in _PLAIN_WORDS.items() for code in codes}

@@ -1,6 +1,6 @@
 """Change an open visit. Each change is decided afresh, and voids a slip that it makes untrue."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from datetime import date, datetime, timedelta, timezone
 
@@ -13,7 +13,7 @@ from firmware_app.domain.labels import typed_name
 from firmware_app.domain.visit import Escalation, History, NoPhotograph, Obstacle
 from firmware_app.records.inbox import Fate
 from firmware_app.records.store import Store
-from firmware_app.records.visits import Photograph
+from firmware_app.records.visits import Photograph, VisitRecord
 from firmware_app.referral.decide import Shot, decide_visit
 from firmware_app.referral.graded import with_verdict
 from firmware_app.referral.policy import Policy
@@ -96,6 +96,24 @@ def redecide(desk: Desk, visit: str, history: History | None = None, correction:
             visits.void_slip(visit, correction)
         if correction or before.stage.is_waiting:
             visits.move_to(visit, Stage.awaited(after))
+
+
+def add_reasons(desk: Desk, visit: VisitRecord, history: History, new: Iterable[Reason]) -> None:
+    """Inside a transaction. Deciding afresh, under a later policy, could take a referral away."""
+    visits, policy = desk.store.visits, desk.policy
+    decision = visit.decided.adding(new)
+    visits.decide(
+        visit.visit,
+        decision,
+        history=history,
+        policy=policy,
+        policy_version=policy.version,
+        bundle=visit.bundle,
+    )
+    if decision != visit.decided:
+        if visits.has_slip(visit.visit):
+            visits.void_slip(visit.visit, "the result changed")
+        visits.move_to(visit.visit, Stage.awaited(decision))
 
 
 def attach(desk: Desk, visit: str, photograph: Photograph) -> None:

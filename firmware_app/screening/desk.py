@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from firmware_app.domain.camp import Sitting
+from firmware_app.domain.errors import InputError
 from firmware_app.records.people import Patient
 from firmware_app.records.store import Store
 from firmware_app.records.visits import VisitRecord
@@ -50,3 +51,13 @@ class Desk:
             if visit.camp_id == self.camp and current:
                 return visit
         return None
+
+
+def visit_named(store: Store, text: str) -> VisitRecord:
+    """By its id, or the latest of the patient with this ID or this token at the latest camp."""
+    if visit := store.visits.find(text.strip().lower()):
+        return visit
+    patients = store.people.answering_to(text, store.camps.find(None) or "")
+    if len(patients) == 1 and (own := store.visits.of_patient(patients[0])):
+        return own[0]
+    raise InputError(f"There is no visit for {text}. eyecamp records lists them.")

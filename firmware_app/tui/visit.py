@@ -20,6 +20,7 @@ from firmware_app.screening import casework, matching, telling
 from firmware_app.screening.eyes import eye_result, verdict
 from firmware_app.screening.settings import CameraKind
 from firmware_app.tui.big_words import big_word
+from firmware_app.tui.companions import other_tests
 from firmware_app.tui.details import Details
 from firmware_app.tui.dialogs import Answers, Field, Form, Menu
 from firmware_app.tui.held import give
@@ -97,6 +98,8 @@ class VisitPage(Page[None]):
             if (before := store.visits.before(visit.visit))
             else []
         )
+        if companions := store.visits.history(visit.visit).companions:
+            lines += ["", *map(str, companions)]
         arrivals = list(self._arrivals(visit))
         self.query_one("#text", Static).update(plain("\n".join(arrivals + lines)))
         picture = self.query_one(Picture)
@@ -213,6 +216,7 @@ class VisitPage(Page[None]):
             (n, f"Slip in {n.value.capitalize()}") for n in Language
         ]
         options += [("hand", "Copy the slip by hand"), ("earlier", "Earlier visits")]
+        options += [("tests", "Other tests: diagnosis, tears, OCT, visual field")]
         chosen = await self.ask(
             Menu("This visit", [*options, ("left", "They left without being told")])
         )
@@ -220,6 +224,8 @@ class VisitPage(Page[None]):
             await self._slip(chosen, by_hand=False)
         elif chosen == "hand":
             await self._slip(self.eyecamp.settings.language, by_hand=True)
+        elif chosen == "tests":
+            await other_tests(self, self._visit)
         elif chosen == "earlier":
             patient = self.desk.store.visits.get(self._visit).patient_id
             earlier = earlier_lines(self.desk, patient, self._visit)

@@ -21,7 +21,7 @@ YES_NO = {
     **dict.fromkeys(("no", "n", "false", "absent", "negative"), 0),
 }
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
-_MAX_COLUMNS = 200
+_MAX_COLUMNS = 10_000
 _TITLE_ROWS = 20
 _Row = tuple[int, list[str]]
 _Known = Callable[[list[str]], int]
@@ -106,6 +106,8 @@ def _under_header(
 
 def _filled(rows: Iterable[tuple[int, Sequence[object]]]) -> Iterator[_Row]:
     for line, values in rows:
+        if any(value not in (None, "") for value in values[_MAX_COLUMNS:]):
+            raise InputError(f"The table has over {_MAX_COLUMNS:,} columns. Split it.")
         cells = ["" if value is None else str(value).strip() for value in values[:_MAX_COLUMNS]]
         if any(cells):
             yield line, cells

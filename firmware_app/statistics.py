@@ -64,13 +64,15 @@ def icc(pairs: Array) -> float:
 
 
 def proportion(name: str, outcomes: Sequence[bool]) -> Figure:
-    """With Wilson's interval, which stays honest at 0% and 100%."""
-    n, hits, z = len(outcomes), sum(outcomes), 1.96
+    n, hits = len(outcomes), sum(outcomes)
+    return Figure(name, hits / n, *wilson(hits, n), f"{hits} of {n}")
+
+
+def wilson(hits: float, n: float, z: float = 1.96) -> tuple[float, float]:
+    """An interval for a share, which stays honest at 0% and 100%."""
     middle = (hits + z**2 / 2) / (n + z**2)
     reach = z * (hits * (n - hits) / n + z**2 / 4) ** 0.5 / (n + z**2)
-    return Figure(
-        name, hits / n, max(0.0, middle - reach), min(1.0, middle + reach), f"{hits} of {n}"
-    )
+    return max(0.0, middle - reach), min(1.0, middle + reach)
 
 
 def bootstrap(

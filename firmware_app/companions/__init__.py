@@ -1,0 +1,1 @@
+"""Optional measurements: tear proteins, OCT and perimetry."""

@@ -1,0 +1,1 @@
+"""OCT: retinal layers, their features, and the Bayesian radial basis function network."""

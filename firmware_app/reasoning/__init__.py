@@ -1,0 +1,1 @@
+"""Findings to a differential diagnosis, by evidential reasoning."""
