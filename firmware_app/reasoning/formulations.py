@@ -30,7 +30,7 @@ def scores(beliefs: Beliefs, evidence: Evidence, way: Formulation, selection: Se
     every = selection is not Selection.LINKED
     if way is Formulation.NORMALISED_SUMS:
         terms = [normalised(m, state) * (m.linked | every) for m, state in facts]
-        return np.reshape(terms, (-1, len(DIAGNOSES))).sum(axis=0)  # type: ignore[no-any-return]
+        return sum(terms, np.zeros(len(DIAGNOSES)))
     sets = _allowed_sets() if way is Formulation.NOISY_MAX else np.eye(len(DIAGNOSES), dtype=bool)
     weights = np.where(sets, beliefs.priors, 1).prod(axis=1)
     for m, state in facts:
@@ -48,7 +48,8 @@ def _noisy_max(manifestation: Manifestation, state: str, sets: Array) -> Array:
     cumulative = np.vstack([np.zeros(len(DIAGNOSES)), manifestation.beliefs.cumsum(axis=0)])
     k = manifestation.states.index(state)
     below, up_to = (np.where(sets, cumulative[row], 1).prod(axis=1) for row in (k, k + 1))
-    return np.maximum(up_to - below, 0)
+    exactly: Array = np.maximum(up_to - below, 0)
+    return exactly
 
 
 @cache
