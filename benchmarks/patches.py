@@ -5,8 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
+from firmware_app import statistics
 from firmware_app.analysis.exudates import PATCH_PX, Patch
-from firmware_app.evaluation import statistics
 from firmware_app.evaluation.labels import read_labels
 from firmware_app.inference.encoding import Network
 from firmware_app.photo.field import VIEW_PX
