@@ -159,9 +159,18 @@ def test_records_loads_no_model(monkeypatch):
     assert not re.search("onnxruntime|cv2", imported)
 
 
+def commands_of(group, words):
+    for name, command in group.commands.items():
+        if hasattr(command, "commands"):
+            yield from commands_of(command, f"{words} {name}")
+        else:
+            yield f"{words} {name}", command
+
+
 def test_every_command_and_option_is_documented():
-    manual = (ROOT / "docs/commands.md").read_text()
-    for name, command in typer.main.get_command(app).commands.items():
-        assert f"eyecamp {name}" in manual
+    pages = [page.read_text() for page in (ROOT / "docs").glob("*.md")]
+    for words, command in commands_of(typer.main.get_command(app), "eyecamp"):
+        manual = "".join(page for page in pages if words in page)
         options = [option for p in command.params for option in p.opts if option.startswith("--")]
-        assert [option for option in options if option not in manual] == []
+        assert manual, words
+        assert [option for option in options if option not in manual] == [], words

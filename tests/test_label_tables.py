@@ -129,7 +129,7 @@ def test_a_workbook(tmp_path):
 
 
 def test_too_many_rows(tmp_path, monkeypatch):
-    monkeypatch.setattr(sheets, "MAX_ROWS", 1)
+    monkeypatch.setattr(sheets.cells, "MAX_ROWS", 1)
     with pytest.raises(InputError, match="over 1 rows"):
         cases(tmp_path, CLEAN)
 
