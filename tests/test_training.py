@@ -13,6 +13,7 @@ from firmware_app.analysis.contrast import local_contrast
 from firmware_app.analysis.glaucoma import appearance
 from firmware_app.analysis.pipeline import measure
 from firmware_app.domain.errors import ModelError
+from firmware_app.inference.boosting import as_numbers
 from firmware_app.inference.bundle import Networks
 from firmware_app.inference.encoding import unpack
 from firmware_app.inference.manifest import SHIPPED
@@ -21,7 +22,6 @@ from firmware_app.photo.reader import read_photo
 from firmware_app.sample import PHOTOGRAPH
 from models import training
 from models.logistic import fit_logistic
-from models.microaneurysms import as_numbers
 from models.networks import ThinUNet, full_size
 from quantize.__main__ import INPUT_PX, float_models
 from quantize.export import to_onnx
