@@ -14,8 +14,9 @@ from playwright.sync_api import expect, sync_playwright
 from firmware_app.domain import wire
 from firmware_app.domain.camp import FollowUp
 from firmware_app.domain.decisions import Decision, Outcome, Reason
+from firmware_app.domain.findings import Eye
 from firmware_app.domain.verdicts import EyeGrade, Grades
-from firmware_app.domain.visit import Consent, EyeHistory, History, Symptom
+from firmware_app.domain.visit import Consent, EyeHistory, History, NoPhotograph, Symptom
 from firmware_app.screening import casework, registration, telling
 from firmware_app.screening.closing import open_camp
 from firmware_app.sync import packing
@@ -267,6 +268,28 @@ def test_a_correction_can_start_a_recall_or_void_a_verdict(enrolled, desk, seen)
         casework.withdraw(desk, visit, shot, "another person's")
     assert at_both_ends(enrolled, desk, visit) == (False, False, "")
     assert "void" in str(desk.store.mail.verdict(visit).grades)
+
+
+@pytest.mark.parametrize(
+    ("left", "verdict"),
+    [
+        ("lost", "REFER; left eye: ungradable"),
+        ("not photographed", "REFER; left eye: ungradable"),
+        ("absent", "ROUTINE"),
+    ],
+)
+def test_a_grader_cannot_clear_an_eye_unseen(enrolled, desk, photograph, left, verdict):
+    casework.attach(desk, visit := check_in(desk), photograph(desk, "right"))
+    if left == "lost":
+        casework.attach(desk, visit, shot := photograph(desk, "left"))
+        desk.store.originals.remove(shot.sha256)
+    elif left == "absent":
+        casework.excuse(desk, visit, Eye.LEFT, NoPhotograph.ABSENT)
+    synced(desk)
+    for name in ("gita", "hari")[: 1 + (left == "lost")]:
+        Visitor(enrolled, name).grade("0", "0")
+    synced(desk)
+    assert str(desk.store.mail.verdict(visit).grades) == verdict
 
 
 def test_a_case_that_a_grader_has_seen_is_never_sampled_away(enrolled, desk, photograph):

@@ -22,7 +22,7 @@ from firmware_app.domain.person import Person
 from firmware_app.domain.sealing import Token
 from firmware_app.domain.visit import Consent, EyeHistory, History, Symptom
 from firmware_app.records.store import open_store
-from firmware_app.screening import casework, intake, registration
+from firmware_app.screening import casework, intake, matching, registration
 from firmware_app.screening.exports import export_to
 from firmware_app.sync import enrolment, network, packing
 from firmware_app.sync.line import Line, Refused, Unwanted
@@ -156,6 +156,20 @@ def test_an_erasure_leaves_nothing_at_either_end(enrolled, desk, seen, examiner)
         assert not enrolled.holds(text)
         assert text.encode() not in here
     assert desk.store.db.execute("SELECT operator FROM erasures").fetchall() == [("Anita",)]
+
+
+def test_an_erasure_spares_a_withdrawn_photograph_that_may_be_anothers(desk, seen):
+    visit = seen()
+    blurred, anothers = desk.store.visits.photographs(visit)
+    casework.withdraw(desk, visit, blurred, "blurred")
+    matching.put_aside(desk, desk.store.inbox.held(), "damaged")
+    casework.withdraw(desk, visit, anothers, "the next person's")
+    desk.store.erase(desk.store.visits.get(visit).patient_id, "Anita")
+    assert [held.sha256 for held in desk.store.inbox.held()] == [anothers.sha256]
+    assert [bool(desk.store.originals.intact(p.sha256)) for p in (blurred, anothers)] == [
+        False,
+        True,
+    ]
 
 
 def test_corrections_follow_and_an_old_message_undoes_none(enrolled, desk, seen):

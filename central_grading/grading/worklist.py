@@ -1,5 +1,6 @@
 """Hand cases to graders, one grader at a time, and turn their grades into verdicts."""
 
+from dataclasses import replace
 from datetime import timedelta
 from uuid import UUID
 
@@ -14,9 +15,12 @@ from central_grading.grading.selection import hasten
 from central_grading.models import Case, State, audit
 from firmware_app.domain.camp import FollowUp
 from firmware_app.domain.decisions import Outcome
+from firmware_app.domain.dossier import Kind
 from firmware_app.domain.errors import InputError
+from firmware_app.domain.findings import Eye
 from firmware_app.domain.notices import FollowedUp, Graded
-from firmware_app.domain.verdicts import Grades, Verdict
+from firmware_app.domain.verdicts import EyeGrade, Grades, Verdict
+from firmware_app.domain.visit import NoPhotograph
 
 HOLD = timedelta(minutes=30)
 
@@ -53,6 +57,8 @@ def commit(case_id: UUID, round_seen: int, grader: User, grades: Grades) -> None
         raise InputError(
             "Your grade was not saved: the case has changed, or gone to another grader."
         )
+    right, left = (_as_far_as_seen(case, eye, grades.of(eye)) for eye in Eye)
+    grades = replace(grades, right=right, left=left)
     encoded = msgspec.json.encode(grades).decode()
     case.grades.create(round=case.round, grader=grader, grades_json=encoded)
     arbitrating, outcome = case.state == State.ARBITRATION, grades.decision.outcome
@@ -66,6 +72,16 @@ def commit(case_id: UUID, round_seen: int, grader: User, grades: Grades) -> None
     if final or outcome is Outcome.URGENT:
         _pronounce(case, Verdict(str(case.visit), grades, final, timezone.now()))
     case.save()
+
+
+def _as_far_as_seen(case: Case, eye: Eye, grade: EyeGrade | None) -> EyeGrade | None:
+    """An eye that the grader was not shown is ungradable, unless it is absent or blind."""
+    originals = [picture.original for picture in case.dossier.pictures if picture.eye is eye]
+    if case.device.files.filter(original__in=originals, kind=Kind.COPY.value, stored=True).exists():
+        return grade
+    excuse = case.dossier.history.of(eye).no_photograph
+    excused = not originals and excuse in (NoPhotograph.ABSENT, NoPhotograph.BLIND)
+    return None if excused else EyeGrade(None, None)
 
 
 def _pronounce(case: Case, verdict: Verdict) -> None:

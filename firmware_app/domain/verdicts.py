@@ -43,7 +43,7 @@ class EyeGrade:
 
 @dataclass(frozen=True)
 class Grades:
-    """An eye without photographs is None."""
+    """An eye that is absent or blind, and was not photographed, is None."""
 
     right: EyeGrade | None
     left: EyeGrade | None
@@ -100,5 +100,5 @@ class Verdict:
 def from_photographs(decision: Decision) -> Outcome:
     """The device's opinion of what a grader sees, without symptoms, pressure or history."""
     outcomes = [r.outcome for r in decision.reasons if r.code in RETINA_CODES | DISC_CODES]
-    outcomes += [Outcome.REFER] * bool(decision.codes & UNSEEN_CODES)
+    outcomes += [Outcome.REFER] * bool(decision.codes & {*UNSEEN_CODES, "not_photographed"})
     return min(outcomes, key=lambda outcome: outcome.rank, default=Outcome.ROUTINE)

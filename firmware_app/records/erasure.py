@@ -20,6 +20,13 @@ class Erasure(Journal):
         """Returns the originals that are now nobody's."""
         run = self.db.execute
         ever = self._column(f"SELECT sha256 FROM photographs WHERE {_THEIRS}", patient)
+        # One that was withdrawn and is still held may be another person's.
+        own = self._column(
+            f"SELECT sha256 FROM current_photographs WHERE {_THEIRS} UNION SELECT sha256 FROM "
+            f"withdrawals WHERE {_THEIRS} AND sha256 NOT IN "
+            "(SELECT sha256 FROM arrivals WHERE fate = 'held')",
+            patient,
+        )
         # First, so that the device's sequence never goes back.
         self._record(EventKind.PATIENT_ERASED, {"patient": patient, "operator": operator})
         run(
@@ -34,7 +41,7 @@ class Erasure(Journal):
         for sha256 in ever:  # a held photograph's note may name them
             run("UPDATE arrivals SET note = 'withdrawn' WHERE sha256 = ? AND note != ''", [sha256])
         shared = "SELECT 1 FROM current_photographs WHERE sha256 = ?"
-        orphans = [sha256 for sha256 in set(ever) if sha256 and not self._one(shared, sha256)]
+        orphans = [sha256 for sha256 in own if sha256 and not self._one(shared, sha256)]
         for sha256 in orphans:  # the hash stays, so that a camera's card cannot bring it back
             run(
                 "UPDATE arrivals SET name = '', claim = '{}', findings = NULL, fate = ? "
