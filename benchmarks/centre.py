@@ -21,8 +21,8 @@ from pathlib import Path
 
 import urllib3
 
-from benchmarks.simulated_visits import add_visit, small_jpeg
 from central_grading.commands.start import start
+from firmware_app.bench.simulated_visits import add_visit, small_jpeg
 from firmware_app.records.store import open_store
 from firmware_app.screening.closing import open_camp
 from firmware_app.sync import network

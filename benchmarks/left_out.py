@@ -14,7 +14,7 @@ from firmware_app.cli.labelled import cases_in, say_figures, trials_of
 from firmware_app.evaluation.figures import headline_figures
 from firmware_app.inference.bundle import load_bundle
 from firmware_app.inference.fitted import Linear
-from firmware_app.inference.runtime import OnnxNetwork
+from firmware_app.inference.onnx_network import OnnxNetwork
 from firmware_app.referral.policy import load_policy
 from firmware_app.screening.examine import Examiner
 from models import glaucoma, training

@@ -216,6 +216,17 @@ class Piece(models.Model):
     data = models.BinaryField()
 
 
+class UpdatePiece(models.Model):
+    """Of the one model update on offer. The other fields describe the whole."""
+
+    offset = models.BigIntegerField(primary_key=True)
+    data = models.BinaryField()
+    signer = models.CharField(max_length=52)
+    number = models.BigIntegerField()
+    size = models.BigIntegerField()
+    sha256 = models.CharField(max_length=64)
+
+
 class Camera(models.Model):
     name = models.TextField(primary_key=True)
     cases = models.IntegerField(default=0)

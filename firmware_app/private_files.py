@@ -1,5 +1,6 @@
 """Write a file whole or not at all, readable by its owner alone."""
 
+import fcntl
 import os
 import tempfile
 from collections.abc import Iterator
@@ -19,6 +20,33 @@ def write_privately(path: Path, content: bytes) -> None:
         Path(partial).replace(path)
     finally:
         Path(partial).unlink(missing_ok=True)
+
+
+def write_durably(path: Path, content: bytes) -> None:
+    """With any folders that it needs. When this returns, it would survive a power cut."""
+    make_folder(path.parent)
+    write_privately(path, content)
+    flush_folder(path.parent)
+
+
+def make_folder(folder: Path) -> None:
+    if not folder.is_dir():
+        make_folder(folder.parent)
+        folder.mkdir(0o700, exist_ok=True)
+        flush_folder(folder.parent)
+
+
+@contextmanager
+def alone(lock: Path) -> Iterator[bool]:
+    """Whether nobody else holds this lock."""
+    lock.touch(0o600)
+    with lock.open() as file:
+        try:
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            yield False
+        else:
+            yield True
 
 
 def flush_folder(folder: Path) -> None:

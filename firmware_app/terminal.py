@@ -1,9 +1,11 @@
 """Output that keeps users' text as text."""
 
 import json
+import os
 import sys
-from collections.abc import Iterable
-from typing import TypeVar
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from typing import TextIO, TypeVar
 
 import msgspec
 
@@ -22,6 +24,17 @@ def say(text: str = "", *, aside: bool = False) -> None:
 
 def say_json(value: object) -> None:
     print(json.dumps(value, default=msgspec.to_builtins, allow_nan=False), flush=True)
+
+
+@contextmanager
+def libraries_hushed() -> Iterator[TextIO]:
+    """Drop what compiled libraries print. Yields the real standard error."""
+    with open(os.dup(2), "w") as real, open(os.devnull, "w") as nowhere:
+        os.dup2(nowhere.fileno(), 2)
+        try:
+            yield real
+        finally:
+            os.dup2(real.fileno(), 2)
 
 
 def with_progress(items: Iterable[_Item], total: int, what: str) -> Iterable[_Item]:

@@ -21,7 +21,7 @@ MINUTES = {
     "exudate_patches": 1.5,
 }
 """The networks in the order that they depend on each other, with the shipped training times."""
-FITS = ("deepdrid", "microaneurysms", "scores", "beliefs")
+FITS = ("deepdrid", "microaneurysms", "scores", "answers", "beliefs")
 """Steps without a network: one set's table, and what is fitted to the int8 networks."""
 
 

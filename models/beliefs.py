@@ -1,17 +1,21 @@
 """Count the beliefs of what our analysis measures, from diagnosed training photographs."""
 
 import re
-from functools import partial
+from functools import cache, partial
 
 from numpy.random import Generator
 
+from firmware_app.analysis.pipeline import analyse
 from firmware_app.evaluation.labels import Case
-from firmware_app.photo.reader import read_bytes
+from firmware_app.inference.bundle import load_bundle
+from firmware_app.photo.reader import read_photo
 from firmware_app.reasoning.beliefs import ABSENT, SHIPPED, read_beliefs
 from firmware_app.reasoning.counting import counted
 from firmware_app.reasoning.evidence import measured_evidence
-from firmware_app.screening.diagnosing import as_csv, look_at
+from firmware_app.screening.diagnosing import as_csv
 from models.data import Sets, each
+
+_shipped = cache(load_bundle)
 
 KEYWORDS = {
     "BDR": r"(mild|moderate|severe) non ?proliferative retinopathy|diabetic retinopathy",
@@ -37,7 +41,7 @@ def diagnoses_of(case: Case) -> list[str]:
 
 
 def evidence_of(case: Case) -> dict[str, str]:
-    return measured_evidence(look_at(read_bytes(case.photo)))
+    return measured_evidence(analyse(read_photo(case.photo), _shipped()))
 
 
 def fit(sets: Sets, rng: Generator) -> None:

@@ -7,15 +7,21 @@ from pathlib import Path
 import msgspec
 
 from firmware_app.domain.errors import ModelError
+from firmware_app.domain.runtimes import Runtime
 from firmware_app.inference.manifest import MANIFEST, SHIPPED, Manifest
-from firmware_app.inference.runtime import OnnxNetwork
+from firmware_app.inference.onnx_network import OnnxNetwork
 
 MAX_MEGABYTES = 20
+"""For either runtime."""
 
 
 def shipped_network(name: str) -> OnnxNetwork:
     """Several times faster than PyTorch, for labelling and mining."""
     return OnnxNetwork((SHIPPED / f"{name}.onnx").read_bytes())
+
+
+def megabytes(files: Mapping[str, bytes], runtime: Runtime) -> float:
+    return sum(len(files[name]) for name in files if name.endswith((runtime.ending, ".json"))) / 1e6
 
 
 def ship(files: Mapping[str, bytes], folder: Path = SHIPPED) -> None:
@@ -25,7 +31,7 @@ def ship(files: Mapping[str, bytes], folder: Path = SHIPPED) -> None:
     changed = any(name.endswith(".onnx") and before.get(name) != new for name, new in files.items())
     after = {name: old for name, old in before.items() if not (changed and name.endswith(".json"))}
     after |= files
-    if sum(map(len, after.values())) > MAX_MEGABYTES * 10**6:
+    if max(megabytes(after, runtime) for runtime in Runtime) > MAX_MEGABYTES:
         raise ModelError(f"The bundle would be over {MAX_MEGABYTES} MB. It has not been changed.")
     for name in before.keys() - after.keys():
         (folder / name).unlink()

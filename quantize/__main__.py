@@ -9,7 +9,8 @@ from firmware_app.analysis.optic_disc import DISC_PX
 from firmware_app.analysis.second_opinion import GRADER_PX
 from firmware_app.analysis.survey import SURVEY_PX
 from firmware_app.domain.errors import EyecampError
-from firmware_app.inference.runtime import OnnxNetwork
+from firmware_app.inference.litert_network import LiteRtNetwork
+from firmware_app.inference.onnx_network import OnnxNetwork
 from firmware_app.photo.field import VIEW_PX
 from models import training
 from models.data import Sets
@@ -18,6 +19,7 @@ from quantize.export import to_onnx
 from quantize.int8 import float_network, quantize
 from quantize.parity import require_parity
 from quantize.samples import network_inputs
+from quantize.tflite import to_tflite
 
 INPUT_PX = {
     "survey": SURVEY_PX,
@@ -46,7 +48,9 @@ def make_bundle(sets: Sets) -> None:
     files = {}
     for name, original in originals.items():
         files[f"{name}.onnx"] = content = quantize(original, calibration[name])
-        drift = require_parity(name, floats[name], OnnxNetwork(content), check[name])
+        files[f"{name}.tflite"] = twin = to_tflite(content)
+        networks = (OnnxNetwork(content), LiteRtNetwork(twin))
+        drift = max(require_parity(name, floats[name], each, check[name]) for each in networks)
         print(f"{name}: {len(content) / 10**6:.2f} MB, drift {drift:.3f}", flush=True)
     ship(files)
 

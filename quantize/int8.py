@@ -9,8 +9,9 @@ import onnx
 from onnxruntime import quantization
 
 from firmware_app.inference.encoding import PIXEL_SCALE, PIXEL_ZERO, Network
-from firmware_app.inference.runtime import OnnxNetwork
+from firmware_app.inference.onnx_network import OnnxNetwork
 from firmware_app.photo.pixels import Array, Rgb
+from quantize.stem import fold_stem
 
 LOGIT_RANGE = 12.0  # past this a probability no longer changes; clipping leaves finer steps
 
@@ -63,6 +64,7 @@ def quantize(float_model: bytes, pictures: Sequence[Rgb]) -> bytes:
         )
         model = onnx.load(target)
     _take_pixels(model.graph)
+    fold_stem(model.graph)
     content: bytes = model.SerializeToString()
     return content
 

@@ -109,11 +109,13 @@ def test_the_shipped_table_has_provenance_and_all_that_we_measure():
     ],
 )
 def test_what_a_person_saw_is_not_outvoted_by_mild_retinopathy(
-    monkeypatch, eyes, seen, suggests, today
+    monkeypatch, home, eyes, seen, suggests, today
 ):
     mild = {"microaneurysms": "few", "haemorrhages": "few", "diabetic pattern": "background"}
     monkeypatch.setattr(diagnosing, "measured_evidence", lambda _: mild)
-    found = diagnosing.diagnose(SHIPPED, [diagnosing.look_at(Path(eyes[0]).read_bytes())], seen)
+    found = diagnosing.diagnose(
+        SHIPPED, [diagnosing.look_at(home, Path(eyes[0]).read_bytes())], seen
+    )
     result = diagnosing.as_companion(SHIPPED, found, Eye.RIGHT, seen)
     assert (result.suggests, result.today) == (suggests, today)
     assert ("CRAO" in found.diagnoses) == today

@@ -161,9 +161,9 @@ def test_visits_at_once_neither_lock_nor_double(visit, home):
         (lambda home: rows(home, f"PRAGMA user_version = {len(STEPS) + 1}"), "newer eyecamp"),
         (lambda home: rows(home, "PRAGMA application_id = 5"), "not eyecamp's"),
         (lambda home: (home / DATABASE).write_bytes(b"not a database" * 99), "not a database"),
-        (lambda home: (home / DATABASE).unlink(), "photographs are there"),
-        (lambda home: (home / DATABASE).write_bytes(b""), "photographs are there"),
-        (lambda home: (home / DATABASE).write_bytes(b"S"), "photographs are there"),
+        (lambda home: (home / DATABASE).unlink(), "has had one"),
+        (lambda home: (home / DATABASE).write_bytes(b""), "has had one"),
+        (lambda home: (home / DATABASE).write_bytes(b"S"), "has had one"),
     ],
 )
 def test_a_store_that_is_not_ours_to_change_is_left_untouched(spoil, message, visit, eyes, home):

@@ -19,7 +19,7 @@ import pytest
 from centre import ROOT, SET_UP, Centre, Visitor, faulty_line, free_port
 from conftest import synced
 
-from benchmarks.simulated_visits import add_visit, small_jpeg
+from firmware_app.bench.simulated_visits import add_visit, small_jpeg
 from firmware_app.domain import wire
 from firmware_app.sync import network
 

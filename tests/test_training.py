@@ -17,7 +17,7 @@ from firmware_app.inference.boosting import as_numbers
 from firmware_app.inference.bundle import Networks
 from firmware_app.inference.encoding import unpack
 from firmware_app.inference.manifest import SHIPPED
-from firmware_app.inference.runtime import OnnxNetwork
+from firmware_app.inference.onnx_network import OnnxNetwork
 from firmware_app.photo.reader import read_photo
 from firmware_app.sample import PHOTOGRAPH
 from models import training

@@ -60,6 +60,20 @@ def usb(stick: Annotated[Path, typer.Argument(metavar="FOLDER", help="The stick.
         raise InputError("\n".join(faults[:20]))
 
 
+def offer_models(
+    file: Annotated[Path | None, typer.Argument(help="A signed model update.")] = None,
+    withdraw: Annotated[bool, typer.Option("--withdraw", help="Offer none.")] = False,
+) -> None:
+    """Let devices fetch a model update when they sync."""
+    if bool(file) == withdraw:
+        raise InputError("Give either a file or --withdraw.")
+    start()
+    from central_grading.receiving.updates import offer
+
+    offer(file)
+    say("Devices that trust its publisher will fetch it." if file else "No update is on offer.")
+
+
 def export(
     target: Annotated[Path, typer.Argument(metavar="PATH", help="A new folder; for FHIR, a file.")],
     form: Annotated[Form, typer.Option("--as", case_sensitive=False)] = Form.RESEARCH,

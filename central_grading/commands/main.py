@@ -22,6 +22,7 @@ for command in (
     accounts.remove_user,
     files.cases,
     files.usb,
+    files.offer_models,
     files.export,
     files.pacs,
 ):

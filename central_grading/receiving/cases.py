@@ -13,6 +13,7 @@ from central_grading.programme.erasure import recall_rosters, release, withdraw
 from firmware_app.domain.camp import FollowUp
 from firmware_app.domain.dossier import Dossier, Noted
 from firmware_app.domain.labels import lookup_key
+from firmware_app.domain.notices import Forget
 from firmware_app.domain.person import name_words
 from firmware_app.domain.verdicts import UNSEEN_CODES, from_photographs
 from firmware_app.domain.wire import MOST_DOSSIER_BYTES, Parcel
@@ -23,6 +24,7 @@ def receive(device: Device, parcel: Parcel) -> None:
     device.lock()
     visit = UUID(parcel.visit)
     if device.tombstones.filter(key=visit, revision__gte=parcel.revision).exists():
+        _remind_of_erasure(device, parcel)
         return
     case = device.cases.select_for_update().filter(visit=visit).first()
     if case and case.revision >= parcel.revision:
@@ -39,9 +41,17 @@ def receive(device: Device, parcel: Parcel) -> None:
         dossier = msgspec.json.decode(parcel.dossier, type=Dossier)
         if device.tombstones.filter(key=dossier.patient).exists():
             withdraw(device, visit, Tombstone.FOR_GOOD)
+            _remind_of_erasure(device, parcel)
         else:
             device.tombstones.filter(key=visit).delete()
             _store(case or Case(device=device, visit=visit), parcel, dossier)
+
+
+def _remind_of_erasure(device: Device, parcel: Parcel) -> None:
+    """A device that was restored from an earlier backup has the person again."""
+    key = msgspec.json.decode(parcel.dossier, type=Dossier).patient if parcel.dossier else None
+    if key and device.tombstones.filter(key=key).exists():
+        device.write(f"forget {key}", Forget(key, True), None)
 
 
 def _store(case: Case, parcel: Parcel, dossier: Dossier) -> None:

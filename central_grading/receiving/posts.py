@@ -11,23 +11,26 @@ from django.utils import timezone
 
 from central_grading.models import Device
 from central_grading.programme import erasure
-from central_grading.receiving import cases, files
+from central_grading.receiving import cases, files, updates
 from firmware_app.domain import wire
 from firmware_app.domain.errors import EyecampError, InputError
 
 LETTERS_A_REPLY = 200
-Message = wire.Post | wire.Piece
 
 
 class WrongStore(EyecampError):
     """The token and the store do not belong together."""
 
 
-def answer(device: Device, content: bytes, with_letters: bool = True) -> wire.Reply | wire.Progress:
+def answer(
+    device: Device, content: bytes, with_letters: bool = True
+) -> wire.Reply | wire.Progress | wire.Part:
     try:
-        message: Message = wire.decode(content, Message)  # type: ignore[arg-type]
+        message: wire.Request = wire.decode(content, wire.Request)  # type: ignore[arg-type]
     except ValueError as error:
         raise InputError(str(error)) from error
+    if isinstance(message, wire.Want):
+        return updates.part(message)
     if isinstance(message, wire.Piece):
         return wire.Progress(message.nonce, files.add_piece(device, message))
     return _answer_post(device, message, with_letters)

@@ -7,6 +7,8 @@ from firmware_app.domain.errors import EyecampError
 from firmware_app.domain.findings import Eye
 from firmware_app.photo.pixels import Rgb
 
+NO_CARD, NO_FOLDER, STOPPED = NO_CAMERA = "no card", "the folder is not there", "CAMERA STOPPED"
+
 
 class CameraError(EyecampError):
     """The camera cannot be used just now."""

@@ -8,12 +8,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from firmware_app.cameras.camera import Camera, CameraFile
+from firmware_app.cameras.camera import NO_CARD, NO_FOLDER, Camera, CameraFile
+from firmware_app.cameras.drives import DCIM, MOUNT_POINTS
 from firmware_app.photo.files import is_picture, walk
 
 SETTLE_S = 0.8
 PATIENCE_S = 30.0
-MOUNT_POINTS = (Path("/media"), Path("/run/media"), Path("/mnt"))
 _UNFINISHED = (".part", ".partial", ".tmp", ".temp", ".crdownload", ".filepart")
 _SAMPLE_BYTES = 32768
 
@@ -34,7 +34,7 @@ class WatchedFolder(Camera):
 
     def _roots(self) -> list[Path]:
         there = os.path.isdir(self.folder)
-        self.status = "watching the folder" if there else "the folder is not there"
+        self.status = "watching the folder" if there else NO_FOLDER
         return [self.folder] * there
 
     def _files(self) -> dict[Path, str]:
@@ -84,13 +84,13 @@ class Card(WatchedFolder):
         self._mount_points = mount_points
 
     def _roots(self) -> list[Path]:
-        patterns = [f"{'*/' * depth}[Dd][Cc][Ii][Mm]" for depth in range(3)]
+        patterns = [f"{'*/' * depth}{DCIM}" for depth in range(3)]
         try:
             roots = [p for top in self._mount_points for each in patterns for p in top.glob(each)]
         except OSError:  # unplugged just now
             roots = []
         roots += [top for top in self._mount_points if top.name.upper() == "DCIM" and top.is_dir()]
-        self.status = "card is in" if roots else "no card"
+        self.status = "card is in" if roots else NO_CARD
         return roots
 
 
@@ -110,9 +110,3 @@ def fingerprint(path: Path) -> str:
             file.seek(start)
             samples.update(file.read(_SAMPLE_BYTES))
     return samples.hexdigest()
-
-
-def drives() -> list[Path]:
-    """What is plugged in and mounted."""
-    places = (p for top in MOUNT_POINTS for depth in ("*", "*/*") for p in top.glob(depth))
-    return sorted(place for place in places if os.path.ismount(place))

@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 import typer
 
-from firmware_app.cli.options import Json, Overlays, Published, Runtime
+from firmware_app.cli.options import Json, Overlays, Published, RunBy
 from firmware_app.domain.errors import InputError
 from firmware_app.reports.summaries import decision_lines, photograph_lines
 from firmware_app.terminal import say, say_json, with_progress
@@ -15,9 +15,7 @@ def analyse(
     as_json: Json = False,
     overlays: Overlays = None,
     published: Published = False,
-    _runtime: Annotated[
-        Runtime, typer.Option("--runtime", help="What runs the networks.")
-    ] = Runtime.ONNX,
+    runtime: RunBy = None,
 ) -> None:
     """Analyse photographs, storing nothing.
 
@@ -25,13 +23,12 @@ def analyse(
 
     Example: eyecamp analyse DCIM --overlays pictures
     """
-    from firmware_app.inference.bundle import load_bundle
     from firmware_app.photo.files import list_photographs
-    from firmware_app.screening.examine import Examined, Examiner, side_by_side
-    from firmware_app.screening.home import home_folder, policy_in
+    from firmware_app.screening.examine import Examined, examiner_in, side_by_side
+    from firmware_app.screening.home import home_folder
     from firmware_app.screening.overlays import overlay_paths, save_overlay
 
-    examiner = Examiner(load_bundle(), policy_in(home_folder()), published)
+    examiner = examiner_in(home_folder(), published, runtime)
     listing = list_photographs(paths)
     files = listing.photographs
     pictures = list(overlay_paths(files, overlays)) if overlays else [None] * len(files)

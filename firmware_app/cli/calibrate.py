@@ -23,9 +23,8 @@ def calibrate(
     from firmware_app.cli.labelled import cases_in, say_figures, trials_of
     from firmware_app.evaluation.questions import QUESTIONS
     from firmware_app.evaluation.thresholds import choose, too_few
-    from firmware_app.inference.bundle import load_bundle
-    from firmware_app.screening.examine import Examiner
-    from firmware_app.screening.home import POLICY, home_folder, policy_in
+    from firmware_app.screening.examine import examiner_in
+    from firmware_app.screening.home import POLICY, home_folder
     from firmware_app.screening.own_policy import change_policy
 
     cases, home = cases_in(labels, split, photos), home_folder()
@@ -33,7 +32,7 @@ def calibrate(
     if all(shortfalls := [too_few(question, cases) for question in questions]):
         lines = (f"\n  {q.name}: {why}." for q, why in zip(questions, shortfalls, strict=True))
         raise InputError(f"There are too few labelled people. Nothing was changed.{''.join(lines)}")
-    examiner = Examiner(load_bundle(), policy_in(home))
+    examiner = examiner_in(home)
     trials = trials_of(cases, examiner)
     choices = [choose(question, trials, examiner.policy) for question in questions]
     changes = {choice.setting: choice.after for choice in choices if choice.after}

@@ -13,9 +13,7 @@ from firmware_app.terminal import say
 
 def demo(as_json: Json = False) -> None:
     """Screen the bundled sample in a throwaway store."""
-    from firmware_app.inference.bundle import load_bundle
-    from firmware_app.referral.policy import load_policy
-    from firmware_app.screening.examine import Examiner
+    from firmware_app.screening.examine import examiner_in
     from firmware_app.screening.visits import Arrival, screen
 
     arrival = Arrival(
@@ -29,5 +27,5 @@ def demo(as_json: Json = False) -> None:
         aside=as_json,
     )
     with tempfile.TemporaryDirectory() as home:
-        show_visit(screen(Path(home), Examiner(load_bundle(), load_policy()), arrival), as_json)
+        show_visit(screen(Path(home), examiner_in(Path(home)), arrival), as_json)
     say(f"\nNothing was kept. {NOT_APPROVED}", aside=as_json)

@@ -45,7 +45,7 @@ def diagnose(
     table = diagnosing.beliefs_in(home_folder())
     checklist = diagnosing.checklist(table, seen or ())
     with on_visit(visit) as place:
-        analyses = [diagnosing.look_at(read_bytes(photo)) for photo in photos or ()]
+        analyses = [diagnosing.look_at(home_folder(), read_bytes(photo)) for photo in photos or ()]
         if len({analysis.findings.eye for analysis in analyses} - {None}) > 1:
             raise InputError("These photographs are of both eyes. Diagnose one eye at a time.")
         if place and eye:

@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from firmware_app.cli.options import Json, Labels, Photos, Published, Split
+from firmware_app.cli.options import Json, Labels, Photos, Published, RunBy, Split
 from firmware_app.domain.errors import InputError
 from firmware_app.terminal import say, say_json
 
@@ -18,23 +18,23 @@ def evaluate(
         typer.Option(metavar="FILE.html", help="Write the report here, not in eyecamp's home."),
     ] = None,
     published: Published = False,
+    runtime: RunBy = None,
     as_json: Json = False,
 ) -> None:
-    """Measure the shipped models on labelled photographs, and write an HTML report.
+    """Measure this device's models on labelled photographs, and write an HTML report.
 
     Example: eyecamp evaluate idrid/labels.csv --split test
     """
     from firmware_app.cli.labelled import cases_in, say_figures, trials_of
     from firmware_app.evaluation.figures import figures
     from firmware_app.evaluation.report import report_html
-    from firmware_app.inference.bundle import load_bundle
     from firmware_app.private_files import write_privately
-    from firmware_app.screening.examine import Examiner
-    from firmware_app.screening.home import home_folder, policy_in, reports_folder, unused_path
+    from firmware_app.screening.examine import examiner_in
+    from firmware_app.screening.home import home_folder, reports_folder, unused_path
 
     cases, home = cases_in(labels, split, photos), home_folder()
     folder = _checked(report).parent if report else reports_folder(home)
-    examiner = Examiner(load_bundle(), policy_in(home), published)
+    examiner = examiner_in(home, published, runtime)
     trials = trials_of(cases, examiner)
     results = figures(trials, examiner.policy)
     bundle, policy = examiner.bundle.version, examiner.policy.version

@@ -11,19 +11,22 @@ import typer
 
 from firmware_app.cli import (
     analyse,
+    bench,
     calibrate,
     demo,
     diagnose,
     evaluate,
     files,
+    models,
     oct,
     perimetry,
     records,
     screen,
     sync,
     tears,
+    upkeep,
 )
-from firmware_app.domain.errors import EyecampError, InputError
+from firmware_app.domain.errors import DamagedStore, EyecampError, InputError
 from firmware_app.terminal import say
 
 app = typer.Typer(
@@ -44,6 +47,10 @@ for command in (
     sync.sync,
     sync.prune,
     sync.erase,
+    upkeep.backup,
+    upkeep.restore,
+    upkeep.doctor,
+    bench.bench,
     diagnose.diagnose,
     diagnose.beliefs,
     evaluate.evaluate,
@@ -51,7 +58,7 @@ for command in (
 ):
     app.command()(command)
 app.command("import")(files.import_)
-for group in (tears.app, oct.app, perimetry.app):
+for group in (models.app, tears.app, oct.app, perimetry.app):
     app.add_typer(group)
 
 
@@ -85,5 +92,6 @@ def main() -> None:
     try:
         app(prog_name="eyecamp")
     except (EyecampError, OSError) as error:
-        say(f"Error: {error}", aside=True)
+        remedy = " See: eyecamp restore --help" * isinstance(error, DamagedStore)
+        say(f"Error: {error}{remedy}", aside=True)
         raise SystemExit(1) from None

@@ -1,12 +1,12 @@
 """Options that several commands share."""
 
-from enum import Enum
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from firmware_app.domain.findings import Eye
+from firmware_app.domain.runtimes import Runtime
 
 Json = Annotated[bool, typer.Option("--json", help="Print JSON, one result a line.")]
 Overlays = Annotated[
@@ -34,7 +34,7 @@ Visit = Annotated[
 Side = Annotated[Eye | None, typer.Option("--eye", parser=Eye.parse, metavar="right|left")]
 Activate = Annotated[bool, typer.Option("--activate", help="Use it from now on, and let it refer.")]
 Seed = Annotated[int, typer.Option(min=0, help="For the random draws.")]
-
-
-class Runtime(str, Enum):
-    ONNX = "onnx"
+RunBy = Annotated[
+    Runtime | None,
+    typer.Option(case_sensitive=False, help="What runs the networks. By default, bench's choice."),
+]

@@ -61,10 +61,9 @@ def screen(
 
     Example: eyecamp screen --patient 007 --right od.jpg --left os.jpg
     """
-    from firmware_app.inference.bundle import load_bundle
     from firmware_app.screening import visits
-    from firmware_app.screening.examine import Examiner
-    from firmware_app.screening.home import home_folder, policy_in
+    from firmware_app.screening.examine import examiner_in
+    from firmware_app.screening.home import home_folder
 
     if (patient is None) == (token is None):
         raise InputError("Give either --patient or --token.")
@@ -82,7 +81,7 @@ def screen(
         consent=Consent(grading_consent, research_consent),
     )
     home = home_folder()
-    screened = visits.screen(home, Examiner(load_bundle(), policy_in(home), published), arrival)
+    screened = visits.screen(home, examiner_in(home, published), arrival)
     show_visit(screened, as_json)
     if not as_json:
         say(f"\nSaved as visit {screened.record.visit}.")

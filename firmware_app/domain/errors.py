@@ -20,6 +20,10 @@ class StoreError(EyecampError):
     """The store cannot be opened or written."""
 
 
+class DamagedStore(StoreError):
+    """Only a restore, or starting afresh, helps."""
+
+
 class InputError(EyecampError):
     """A table, a policy or something typed cannot be accepted."""
 

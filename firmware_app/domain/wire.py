@@ -96,8 +96,27 @@ class Progress(Struct, frozen=True, tag="progress"):
     received: int
 
 
+class Want(Struct, frozen=True, tag="want"):
+    """The model update from this byte on or, with None, only what it is."""
+
+    nonce: Id
+    offset: Annotated[int, Meta(ge=0, le=MOST_FILE_BYTES)] | None = None
+
+
+class Part(Struct, frozen=True, tag="part"):
+    nonce: str
+    signer: str = ""
+    number: int = 0
+    size: int = 0
+    sha256: Sha256 = "0" * 64
+    data: bytes = b""
+
+
 class Refusal(Struct, frozen=True, tag="refusal"):
     why: str
+
+
+Request = Post | Piece | Want
 
 
 def encode(message: object) -> bytes:

@@ -1,7 +1,9 @@
 """The model bundle: a folder of networks and fitted numbers, checked against its manifest."""
 
+import threading
+from collections.abc import Callable
 from dataclasses import dataclass, fields
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import TypeVar
 
@@ -9,10 +11,10 @@ import msgspec
 import numpy as np
 
 from firmware_app.domain.errors import ModelError
+from firmware_app.domain.runtimes import Runtime
 from firmware_app.inference.encoding import Network
 from firmware_app.inference.fitted import MicroaneurysmModels, Scores
 from firmware_app.inference.manifest import SHIPPED, checked, read_manifest
-from firmware_app.inference.runtime import OnnxNetwork
 from firmware_app.photo.pixels import Array, Rgb
 
 _Fitted = TypeVar("_Fitted")
@@ -29,13 +31,14 @@ class Networks:
 
     def __post_init__(self) -> None:
         for name, network in vars(self).items():
-            object.__setattr__(self, name, partial(_finite, network))
+            object.__setattr__(self, name, partial(_guarded, network, threading.Lock()))
 
 
-def _finite(network: Network, picture: Rgb) -> Array:
-    """NaN is above no threshold, so it would pass for an eye without lesions."""
-    logits = network(picture)
-    if not np.isfinite(logits).all():
+def _guarded(network: Network, turn: threading.Lock, picture: Rgb) -> Array:
+    """Threads take turns, so a network needs its working memory only once."""
+    with turn:
+        logits = network(picture)
+    if not np.isfinite(logits).all():  # NaN is above no threshold, and would pass for health
         raise ModelError("A network gave no number.")
     return logits
 
@@ -48,18 +51,33 @@ class Bundle:
     microaneurysms: MicroaneurysmModels
 
 
-def load_bundle(folder: Path = SHIPPED) -> Bundle:
+def load_bundle(folder: Path = SHIPPED, runtime: Runtime = Runtime.ONNX) -> Bundle:
     return Bundle(
         version=read_manifest(folder).version,
-        networks=load_networks(folder),
+        networks=load_networks(folder, runtime),
         scores=_fitted(folder, "scores", Scores),
         microaneurysms=_fitted(folder, "microaneurysms", MicroaneurysmModels),
     )
 
 
-def load_networks(folder: Path = SHIPPED) -> Networks:
-    names = [network.name for network in fields(Networks)]
-    return Networks(*(OnnxNetwork(checked(folder, f"{name}.onnx")) for name in names))
+def load_networks(folder: Path = SHIPPED, runtime: Runtime = Runtime.ONNX) -> Networks:
+    load = _loader(runtime)
+    files = {each.name: checked(folder, each.name + runtime.ending) for each in fields(Networks)}
+    # No decision needs this one, and it takes more memory than all the rest.
+    patches = cache(partial(load, files.pop("exudate_patches")))
+    loaded = {name: load(content) for name, content in files.items()}
+    return Networks(**loaded, exudate_patches=lambda picture: patches()(picture))
+
+
+def _loader(runtime: Runtime) -> Callable[[bytes], Network]:
+    """Only the runtime in use is imported."""
+    if runtime is Runtime.LITERT:
+        from firmware_app.inference.litert_network import LiteRtNetwork
+
+        return LiteRtNetwork
+    from firmware_app.inference.onnx_network import OnnxNetwork
+
+    return OnnxNetwork
 
 
 def _fitted(folder: Path, name: str, kind: type[_Fitted]) -> _Fitted:

@@ -10,6 +10,7 @@ from firmware_app.domain.errors import ModelError
 
 SHIPPED = Path(__file__).with_name("shipped")
 MANIFEST = "manifest.json"
+ANSWERS = "answers.json"
 
 
 @dataclass(frozen=True)
@@ -40,4 +41,7 @@ def checked(folder: Path, name: str) -> bytes:
 
 
 def _damaged(name: str) -> ModelError:
-    return ModelError(f"The model bundle is damaged or incomplete ({name}). Reinstall eyecamp.")
+    return ModelError(
+        f"The model bundle is damaged or incomplete ({name}). Roll the models back if they were "
+        "updated, or else reinstall eyecamp."
+    )

@@ -1,6 +1,7 @@
 """Files named by the SHA-256 of an original photograph."""
 
 import hashlib
+from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,6 +14,9 @@ class Shelf:
 
     def path(self, sha256: str) -> Path:
         return self.folder / sha256[:2] / sha256
+
+    def names(self) -> Iterator[str]:
+        return (path.name for path in self.folder.glob("*/[!.]*"))
 
     def read(self, sha256: str) -> bytes:
         return self.path(sha256).read_bytes()

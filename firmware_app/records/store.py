@@ -1,13 +1,14 @@
 """The store: one SQLite database and the photographs beside it."""
 
+import shutil
 import sqlite3
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from pathlib import Path
 
 from sqlite_utils import Database
 
-from firmware_app.domain.errors import StoreError
+from firmware_app.domain.errors import DamagedStore, StoreError
 from firmware_app.private_files import flush_folder
 from firmware_app.records.board import Board
 from firmware_app.records.camps import Camps
@@ -18,10 +19,14 @@ from firmware_app.records.migrations import migrate
 from firmware_app.records.outbox import Outbox
 from firmware_app.records.people import People
 from firmware_app.records.shelf import Shelf
+from firmware_app.records.soundness import Soundness
 from firmware_app.records.transaction import writing
 from firmware_app.records.visits import Visits
 
 DATABASE = "eyecamp.db"
+MADE = "store-made"
+"""An empty file, by which a lost database is told from a new home."""
+_RESERVE_BYTES = 100 * 10**6
 _WAIT_FOR_LOCK_S = 30
 _SMALLEST_DATABASE_BYTES = 512  # SQLite takes a shorter stump for an empty database
 
@@ -40,13 +45,27 @@ def open_store(home: Path) -> Iterator["Store"]:
             db.execute("PRAGMA cache_spill = OFF")  # or a long import would lock readers out
             db.execute("PRAGMA secure_delete = ON")
             migrate(db)
+            if not (home / MADE).exists():
+                with suppress(OSError):  # a full disk must not keep anyone from the records
+                    (home / MADE).touch(0o600)
             yield Store(db, home)
     except BrokenPipeError:
         raise
     except (sqlite3.Error, OSError) as error:
-        raise StoreError(
+        kind = DamagedStore if is_corruption(error) else StoreError
+        raise kind(
             f"The store in {home} cannot be used: {error}. Nothing in it was changed."
         ) from error
+
+
+def is_corruption(error: BaseException | None) -> bool:
+    """sqlite3 keeps this class for a malformed file, and has subclasses for all else."""
+    return type(error) is sqlite3.DatabaseError
+
+
+def room_in(home: Path) -> int:
+    """Bytes left for photographs. The rest lets the camp finish, sync, prune and back up."""
+    return shutil.disk_usage(home).free - _RESERVE_BYTES - (home / DATABASE).stat().st_size
 
 
 def _holds_a_database(path: Path) -> bool:
@@ -54,11 +73,9 @@ def _holds_a_database(path: Path) -> bool:
 
 
 def _create(path: Path) -> None:
-    if any((path.parent / "photographs").glob("*/*")) and not _holds_a_database(path):
-        raise StoreError(
-            f"{path} is missing or empty, but its photographs are there. Put the database back, "
-            "or choose another home."
-        )
+    used = (path.parent / MADE).exists() or any((path.parent / "photographs").glob("*/*"))
+    if used and not _holds_a_database(path):
+        raise DamagedStore(f"{path} is missing or empty, but this home has had one.")
     path.parent.mkdir(0o700, parents=True, exist_ok=True)
     path.touch(0o600)
     path.chmod(0o600)
@@ -75,7 +92,14 @@ class Store:
         self.copies = Shelf(home / "copies")
         self.outbox, self.mail, self.erasure = Outbox(db), Mail(db), Erasure(db)
         self.camps, self.people, self.visits = Camps(db), People(db), Visits(db)
-        self.board, self.inbox = Board(db), Inbox(db)
+        self.board, self.inbox, self.soundness = Board(db), Inbox(db), Soundness(db)
+
+    def require_room(self) -> None:
+        if room_in(self.home) <= 0:
+            raise StoreError(
+                "THE DISK IS FULL, so no photograph can be stored. Do not erase the camera. "
+                "Sync, then free space."
+            )
 
     def picture(self, sha256: str | None) -> bytes | None:
         """A photograph's overlay, as JPEG."""

@@ -6,13 +6,12 @@ from firmware_app.cameras.camera import Camera
 from firmware_app.cameras.folders import Card, WatchedFolder
 from firmware_app.cameras.practice import PracticeCamera
 from firmware_app.cameras.video import PiCamera, UsbVideo
-from firmware_app.screening.desk import Desk
 from firmware_app.screening.settings import CameraKind, Settings
 
 
-def open_camera(settings: Settings, desk: Desk) -> Camera:
+def open_camera(settings: Settings, home: Path, practice: bool = False) -> Camera:
     """Practice has the pretend camera alone, and real camps never have it."""
-    if desk.practice:
+    if practice:
         return PracticeCamera()
     match settings.camera:
         case CameraKind.CARD:
@@ -26,5 +25,5 @@ def open_camera(settings: Settings, desk: Desk) -> Camera:
         case CameraKind.DICOM:
             from firmware_app.cameras.receiver import Receiver  # slow to import
 
-            spool = desk.store.home / "received"
+            spool = home / "received"
             return Receiver(spool, settings.dicom_address, settings.dicom_port)

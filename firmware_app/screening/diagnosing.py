@@ -3,7 +3,6 @@
 import io
 from collections.abc import Iterable, Sequence
 from dataclasses import astuple
-from functools import cache
 from itertools import compress
 from pathlib import Path
 
@@ -12,7 +11,6 @@ from firmware_app.domain.companions import Companion, Formulation, Method, Selec
 from firmware_app.domain.decisions import Outcome
 from firmware_app.domain.errors import InputError
 from firmware_app.domain.findings import Eye
-from firmware_app.inference.bundle import load_bundle
 from firmware_app.photo.reader import decode
 from firmware_app.reasoning.beliefs import (
     ABSENT,
@@ -27,12 +25,12 @@ from firmware_app.reasoning.differential import Differential, differential, show
 from firmware_app.reasoning.evidence import measured_evidence
 from firmware_app.records.store import Store
 from firmware_app.reports.spreadsheet import write_csv
+from firmware_app.screening.examine import examiner_in
 
 OWN = "beliefs.csv"
 _WITHOUT_A_CLINIC = {"BDR", "ASR", "HTR"}  # the DR score decides on the first
 _URGENT = {"PDR", "CNV", "CRVO", "Hemi-CRVO"}
 _TODAY = {"CRAO", "BRAO"}
-_bundle = cache(load_bundle)
 
 
 def beliefs_in(home: Path) -> Beliefs:
@@ -58,15 +56,15 @@ def checklist(beliefs: Beliefs, entries: Iterable[str]) -> dict[str, str]:
     return seen
 
 
-def look_at(content: bytes) -> Analysis:
-    return analyse(decode(content), _bundle())
+def look_at(home: Path, content: bytes) -> Analysis:
+    return analyse(decode(content), examiner_in(home).bundle)
 
 
 def photographs_of(store: Store, visit: str, eye: Eye) -> list[Analysis]:
     own = [
         p for p in store.visits.photographs(visit) if p.eye is eye and p.findings and not p.doubt
     ]
-    return [look_at(store.best_copy(p.sha256)) for p in own if p.sha256]
+    return [look_at(store.home, store.best_copy(p.sha256)) for p in own if p.sha256]
 
 
 def diagnose(

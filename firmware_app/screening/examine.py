@@ -5,6 +5,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -14,11 +15,14 @@ import msgspec
 from firmware_app.analysis.pipeline import Analysis, analyse
 from firmware_app.domain.decisions import Decision
 from firmware_app.domain.errors import EyecampError
-from firmware_app.inference.bundle import Bundle
+from firmware_app.domain.runtimes import Runtime
+from firmware_app.inference.bundle import Bundle, load_bundle
+from firmware_app.inference.installed import bundle_folder, runtime_in
 from firmware_app.photo.reader import decode, read_bytes
 from firmware_app.referral.decide import decide_photograph
 from firmware_app.referral.policy import Policy
 from firmware_app.referral.signs import disc_signs, other_signs, retina_signs
+from firmware_app.screening.home import policy_in
 
 _WORKERS = min(os.cpu_count() or 1, 2)  # each holds about 120 MB, and a Pi may have 1 GB
 _In = TypeVar("_In")
@@ -85,6 +89,15 @@ class Examiner:
         if findings.glaucoma:
             line["glaucoma"]["refer"] = any(disc_signs(findings.glaucoma, None, self.policy))
         return line
+
+
+def examiner_in(home: Path, published: bool = False, runtime: Runtime | None = None) -> Examiner:
+    """With the home's models, runtime and policy as they are now."""
+    policy = policy_in(home)
+    return Examiner(_bundle(bundle_folder(home), runtime or runtime_in(home)), policy, published)
+
+
+_bundle = lru_cache(maxsize=1)(load_bundle)
 
 
 def side_by_side(work: Callable[[_In], _Out], items: Iterable[_In]) -> Iterator[_Out]:

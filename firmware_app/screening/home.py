@@ -9,6 +9,7 @@ from pathlib import Path
 
 from platformdirs import user_data_path
 
+from firmware_app.inference.installed import bundle_folder
 from firmware_app.inference.manifest import read_manifest
 from firmware_app.records.store import open_store
 from firmware_app.records.visits import VisitRecord
@@ -30,12 +31,12 @@ def policy_in(home: Path) -> Policy:
     own = home / POLICY
     status = own.stat() if own.exists() else None
     written = status and (status.st_ino, status.st_ctime_ns, status.st_size)
-    return _policy(own if os.path.lexists(own) else None, written)
+    return _policy(own if os.path.lexists(own) else None, written, bundle_folder(home))
 
 
 @lru_cache(maxsize=2)
-def _policy(own: Path | None, _written: object) -> Policy:
-    return load_policy(own, read_manifest().version)
+def _policy(own: Path | None, _written: object, bundle: Path) -> Policy:
+    return load_policy(own, read_manifest(bundle).version if own else "")
 
 
 def reports_folder(home: Path) -> Path:

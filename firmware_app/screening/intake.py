@@ -36,6 +36,7 @@ def study(examiner: Examiner, source: str, name: str, content: bytes, claim: Cla
 
 
 def keep(store: Store, studied: Studied) -> Arrived:
+    store.require_room()
     sha256 = store.originals.keep(studied.content)
     if studied.picture:
         store.pictures.keep(studied.picture, sha256)

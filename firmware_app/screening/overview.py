@@ -1,22 +1,17 @@
 """How the camp and the device are doing."""
 
-import shutil
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import suppress
 from dataclasses import dataclass
-from pathlib import Path
 
 from firmware_app.domain.camp import Stage
 from firmware_app.domain.decisions import Outcome
 from firmware_app.records.board import Tally
+from firmware_app.screening import sensors
 from firmware_app.screening.desk import Desk
 
-THERMOMETER = Path("/sys/class/thermal/thermal_zone0/temp")
 RECENT = 20
 _BASELINE = 200
 _USUAL = {"referred": 0.25, "ungradable": 0.1}  # until the camp has a rate of its own
-_LOW_DISK_GB = 2.0
-_HOT_C = 80.0
 
 
 @dataclass(frozen=True)
@@ -56,7 +51,13 @@ def overview(desk: Desk) -> Overview:
         )
     }
     held = desk.store.inbox.count_held()
-    return Overview(counts, held, desk.store.outbox.count_visits(), _free_gb(desk), _celsius())
+    return Overview(
+        counts,
+        held,
+        desk.store.outbox.count_visits(),
+        sensors.free_gb(desk.store.home),
+        sensors.celsius(),
+    )
 
 
 def warnings(desk: Desk) -> list[str]:
@@ -70,10 +71,12 @@ def warnings(desk: Desk) -> list[str]:
         for name, flags in series.items()
         if _has_jumped(flags, _USUAL[name])
     ]
-    if (free := _free_gb(desk)) < _LOW_DISK_GB:
-        found.append(f"Only {free:.1f} GB of disk is left.")
-    if (_celsius() or 0) >= _HOT_C:
+    if (free := sensors.free_gb(desk.store.home)) < sensors.LOW_DISK_GB:
+        found.append(f"Only {free:.1f} GB of disk is left. Sync, then free space under F9.")
+    if (sensors.celsius() or 0) >= sensors.HOT_C:
         found.append("The device is hot. Move it into the shade.")
+    if sensors.under_voltage():
+        found.append("The voltage is low. Charge the battery.")
     return found
 
 
@@ -83,16 +86,6 @@ def _has_jumped(latest_first: Sequence[bool], usual: float) -> bool:
     rate = (sum(earlier) + usual * RECENT) / (len(earlier) + RECENT)
     limit: float = RECENT * rate + 3 * (RECENT * rate * (1 - rate)) ** 0.5
     return sum(recent) > max(limit, 4)
-
-
-def _free_gb(desk: Desk) -> float:
-    return shutil.disk_usage(desk.store.home).free / 10**9
-
-
-def _celsius() -> float | None:
-    with suppress(OSError, ValueError):
-        return int(THERMOMETER.read_text()) / 1000
-    return None
 
 
 def summary_sections(desk: Desk, card: str) -> dict[str, list[str]]:

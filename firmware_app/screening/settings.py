@@ -11,7 +11,7 @@ import msgspec
 
 from firmware_app.domain.camp import Language
 from firmware_app.domain.errors import InputError
-from firmware_app.private_files import write_privately
+from firmware_app.private_files import write_durably
 from firmware_app.reports.printing import Paper
 
 FILE = "device.toml"
@@ -84,4 +84,4 @@ def settings_in(home: Path) -> Settings:
 
 
 def save_settings(home: Path, settings: Settings) -> None:
-    write_privately(home / FILE, msgspec.toml.encode(settings))
+    write_durably(home / FILE, msgspec.toml.encode(settings))

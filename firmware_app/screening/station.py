@@ -8,13 +8,12 @@ from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import partial
 
-from firmware_app.cameras.camera import Camera, CameraError, CameraFile
+from firmware_app.cameras.camera import STOPPED, Camera, CameraError, CameraFile
 from firmware_app.cameras.claims import claim_of
 from firmware_app.cameras.folders import fingerprint
 from firmware_app.domain.arrivals import Claim
 from firmware_app.domain.errors import EyecampError, PhotoError
 from firmware_app.domain.findings import Eye
-from firmware_app.inference.bundle import load_bundle
 from firmware_app.photo.pixels import Rgb
 from firmware_app.photo.reader import CUT_SHORT, read_bytes
 from firmware_app.records.store import open_store
@@ -23,7 +22,7 @@ from firmware_app.screening.camera_choice import open_camera
 from firmware_app.screening.casework import attach
 from firmware_app.screening.desk import Desk
 from firmware_app.screening.erasing import UNCHECKED, check_card
-from firmware_app.screening.examine import Examiner, side_by_side
+from firmware_app.screening.examine import Examiner, examiner_in, side_by_side
 from firmware_app.screening.intake import Studied, keep, study, take_in
 from firmware_app.screening.matching import match_new
 from firmware_app.screening.settings import Settings
@@ -52,6 +51,11 @@ class Station(threading.Thread):
         self._camera = Camera()
         self._free = threading.Event()
         self.wants_preview = False
+
+    @property
+    def _examiner(self) -> Examiner:
+        """The models may be changed while a camp is open."""
+        return examiner_in(self._desk.store.home)
 
     def capture(self, visit: str, eye: Eye) -> None:
         """Now or never: a frame that waited its turn could show the next person."""
@@ -85,11 +89,12 @@ class Station(threading.Thread):
         try:
             with open_store(self._outline.store.home) as store:
                 self._desk = replace(self._outline, store=store)
-                self._examiner = Examiner(load_bundle(), self._desk.policy)
-                with closing(open_camera(self._settings, self._desk)) as self._camera:
+                examiner_in(store.home)  # loaded before the first person waits for it
+                camera = open_camera(self._settings, store.home, self._desk.practice)
+                with closing(camera) as self._camera:
                     self._serve()
         except (EyecampError, OSError) as error:
-            self._tell(News("CAMERA STOPPED", problem=str(error)))
+            self._tell(News(STOPPED, problem=str(error)))
 
     def _serve(self) -> None:
         wait = 0.0
@@ -121,6 +126,8 @@ class Station(threading.Thread):
                 camera.done(file)
             else:
                 fresh.append((file, known_by))
+        if fresh:
+            self._desk.store.require_room()
         unfinished = 0
         for count, ((file, known_by), studied) in enumerate(
             zip(fresh, side_by_side(self._study, (file for file, _ in fresh)), strict=True), 1

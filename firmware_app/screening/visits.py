@@ -56,6 +56,8 @@ def screen(home: Path, examiner: Examiner, arrival: Arrival) -> Screened:
     given = _checked_files(arrival)
     today = clock_date()
     with open_store(home) as store:
+        if given:
+            store.require_room()
         attached = list(side_by_side(lambda pair: _attach(store, examiner, *pair), given))
         with store.transaction():
             camp = store.camps.find(camp_name) or store.camps.start(camp_name or UNNAMED_CAMP)

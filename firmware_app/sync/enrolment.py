@@ -1,14 +1,12 @@
 """Which centre this device belongs to, and how its last sync went."""
 
-import fcntl
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 
 import msgspec
 
 from firmware_app.domain.errors import InputError
-from firmware_app.private_files import flush_folder, write_privately
+from firmware_app.private_files import alone, write_durably
 
 FILE = "centre.json"
 _STATE = "sync.json"
@@ -57,18 +55,9 @@ def state_in(home: Path) -> State:
 
 def save(home: Path, what: Enrolment | State) -> None:
     name = FILE if isinstance(what, Enrolment) else _STATE
-    write_privately(home / name, msgspec.json.encode(what))
-    flush_folder(home)
+    write_durably(home / name, msgspec.json.encode(what))
 
 
-@contextmanager
-def only_sync(home: Path) -> Iterator[bool]:
+def only_sync(home: Path) -> AbstractContextManager[bool]:
     """Whether no other sync is running."""
-    (lock := home / "sync.lock").touch(0o600)
-    with lock.open() as file:
-        try:
-            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except BlockingIOError:
-            yield False
-        else:
-            yield True
+    return alone(home / "sync.lock")

@@ -1,18 +1,20 @@
 """Send all that waits over one connection, the most needed first."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import Any, TypeVar
 
 from firmware_app.domain import wire
 from firmware_app.records.store import Store
 from firmware_app.sync import packing
+from firmware_app.sync.fetching import fetch_update
 from firmware_app.sync.line import Line, Offline, Unwanted
 from firmware_app.sync.unpacking import Tally, take
 
 FILES_A_POST = 12
 _PAUSES_S = (0.3, 1, 3)
 _SHORT_WAIT_S = 20
-_Answer = TypeVar("_Answer", wire.Reply, wire.Progress)
+_Answer = TypeVar("_Answer", wire.Reply, wire.Progress, wire.Part)
 
 
 class Errand:
@@ -27,6 +29,13 @@ class Errand:
     def run(self) -> None:
         while self._step():
             pass
+        with suppress(Unwanted):  # an older centre has none
+            if fetch_update(self._store.home, self._part):
+                self._tally.counts["Model updates, to be installed when the UI next starts"] += 1
+
+    def _part(self, want: wire.Want) -> wire.Part:
+        self._results()  # an urgent visit does not wait for the download
+        return self._ask(want, wire.Part)
 
     def _step(self) -> bool:
         """Whether there may be more. Nothing is tried twice unless it has changed."""
@@ -102,7 +111,7 @@ class Errand:
             self._tried.clear()
         return reply
 
-    def _ask(self, message: wire.Post | wire.Piece, expected: type[_Answer]) -> _Answer:
+    def _ask(self, message: wire.Request, expected: type[_Answer]) -> _Answer:
         """A connection that has worked gets a few more tries."""
         pauses, wait_s, asked = iter(_PAUSES_S), 0.0, None
         while not self._pause(wait_s):

@@ -15,7 +15,7 @@ from firmware_app.sync.enrolment import Enrolment
 _TIMEOUT = urllib3.Timeout(connect=15, read=90)
 _LONGEST_WAIT_S = 24 * 3600
 _NOT_YET_VALID, _EXPIRED = 9, 10  # OpenSSL's
-_Answer = TypeVar("_Answer", wire.Reply, wire.Progress)
+_Answer = TypeVar("_Answer", wire.Reply, wire.Progress, wire.Part)
 
 
 class Offline(Exception):
@@ -46,7 +46,7 @@ class Line:
     def close(self) -> None:
         self._pool.clear()
 
-    def ask(self, message: wire.Post | wire.Piece, expected: type[_Answer]) -> _Answer:
+    def ask(self, message: wire.Request, expected: type[_Answer]) -> _Answer:
         try:
             response = self._pool.request(
                 "POST", self._url, body=wire.encode(message), redirect=False, preload_content=False

@@ -1,6 +1,7 @@
 """The app: the open store, the camera's thread, and the lock."""
 
 import asyncio
+import sys
 import time
 import traceback
 from contextlib import ExitStack, suppress
@@ -14,12 +15,15 @@ from textual import events
 from textual.app import App
 from textual.message import Message
 
-from firmware_app.records.store import open_store
+from firmware_app.domain.errors import EyecampError, ModelError, StoreError
+from firmware_app.records.store import Store, is_corruption, open_store
 from firmware_app.screening.closing import open_camp
 from firmware_app.screening.courier import Courier
 from firmware_app.screening.desk import PRACTICE, Desk
 from firmware_app.screening.home import home_folder, policy_in
 from firmware_app.screening.settings import Settings, save_settings, settings_in
+from firmware_app.terminal import libraries_hushed
+from firmware_app.tui.device import Rescue
 from firmware_app.tui.lock import Lock
 from firmware_app.tui.page import Page
 from firmware_app.tui.pictures import image_widget
@@ -27,6 +31,7 @@ from firmware_app.tui.queue import Queue
 from firmware_app.tui.start import Start
 from firmware_app.tui.visit import VisitPage
 from firmware_app.tui.widgets import columns
+from firmware_app.upkeep import appliance, updates
 
 if TYPE_CHECKING:
     from firmware_app.screening.station import News, Station
@@ -56,19 +61,40 @@ class _Synced(Message):
 class Eyecamp(App[None]):
     CSS_PATH = "app.tcss"
     ENABLE_COMMAND_PALETTE = False
+    store: Store
     desk: Desk
     station: "Station"
 
-    def __init__(self, home: Path) -> None:
+    def __init__(self, home: Path, fault: str = "") -> None:
         super().__init__()
         self.animation_level = "none"
         self._open = ExitStack()
-        self.store = self._open.enter_context(open_store(home))
+        self.home, self._fault = home, fault
         self.settings, self.message, self._status = settings_in(home), "", ""
         self._sitting: ExitStack | None = None
         self._touched = _clocks()
         self.courier = Courier(home, lambda text: self.post_message(_Synced(text)))
-        policy_in(home)  # a faulty one is refused now, not in front of the first patient
+        if not fault:
+            self._open_store()
+
+    def _open_store(self) -> None:
+        self._open.close()
+        try:
+            self.store, self._fault = self._open.enter_context(open_store(self.home)), ""
+            policy_in(self.home)  # a faulty one is refused now, not in front of the first patient
+        except (StoreError, ModelError) as error:
+            self._fault = str(error)
+
+    def reopen(self) -> None:
+        """After the store has been replaced."""
+        self.settings = settings_in(self.home)
+        self._open_store()
+        self.to_start()
+        self.lock()
+
+    @property
+    def camera_status(self) -> str | None:
+        return self._status if self._sitting else None
 
     @property
     def is_live(self) -> bool:
@@ -104,6 +130,16 @@ class Eyecamp(App[None]):
         self.lock()
         self.set_interval(min(_IDLE_CHECK_S, 30 * self.settings.lock_minutes), self._lock_if_idle)
         self.set_interval(SYNC_CHECK_S, self.courier.start)
+        self.call_after_refresh(appliance.announce_ready)
+        self.run_worker(self._install_update, thread=True)
+
+    def _install_update(self) -> None:
+        try:
+            said = updates.install_waiting(self.home)
+        except (EyecampError, OSError) as error:
+            said = str(error)
+        if said:
+            self.post_message(_Synced(said))
 
     def on_unmount(self) -> None:
         self.courier.stop()
@@ -112,15 +148,14 @@ class Eyecamp(App[None]):
 
     def to_start(self) -> None:
         self._leave()
-        self._show_only(Start(self.store.camps.last_sitting(), self.settings))
+        if self._fault:
+            self._show_only(Rescue(self._fault))
+        else:
+            self._show_only(Start(self.store.camps.last_sitting(), self.settings))
 
     def begin(self, place: str, operator: str, today: date, practice: bool = False) -> None:
         sitting = ExitStack()
-        store = (
-            sitting.enter_context(open_store(self.store.home / PRACTICE))
-            if practice
-            else self.store
-        )
+        store = sitting.enter_context(open_store(self.home / PRACTICE)) if practice else self.store
         self.desk, self._sitting = open_camp(store, place, operator, today, practice), sitting
         self._start_station()
         sitting.callback(lambda: self.station.stop())
@@ -131,7 +166,7 @@ class Eyecamp(App[None]):
             self._sitting.close()
         self._sitting = None
 
-    def _show_only(self, page: Start | Queue) -> None:
+    def _show_only(self, page: Start | Queue | Rescue) -> None:
         while len(self.screen_stack) > 1:
             self.pop_screen()
         self.push_screen(page)
@@ -147,7 +182,7 @@ class Eyecamp(App[None]):
 
     def change_settings(self, settings: Settings) -> None:
         if settings != self.settings:
-            save_settings(self.store.home, settings)
+            save_settings(self.home, settings)
             before, self.settings = self.settings, settings
             if self._sitting and not settings.same_camera_as(before):
                 self.station.stop()
@@ -200,9 +235,13 @@ class Eyecamp(App[None]):
         if self._idle_s > 60 * self.settings.lock_minutes:
             self.lock()
 
+    @property
+    def crash(self) -> BaseException | None:
+        return getattr(self._exception, "error", self._exception)
+
     def _fatal_error(self) -> None:
         """Textual's own report prints every variable, and so patients' details."""
-        error = getattr(self._exception, "error", self._exception)
+        error = self.crash
         last = traceback.extract_tb(error.__traceback__)[-1] if error else None
         where = f" at {Path(last.filename).name}:{last.lineno}" if last else ""
         self.panic(
@@ -212,6 +251,13 @@ class Eyecamp(App[None]):
 
 def run() -> None:
     image_widget()
-    app = Eyecamp(home_folder())
-    app.run(mouse=False)
+    usual = sys.stderr
+    with libraries_hushed() as screen:
+        sys.stderr = sys.__stderr__ = screen  # type: ignore[misc, assignment]  # where Textual draws
+        try:
+            (app := Eyecamp(home_folder())).run(mouse=False)
+            if is_corruption(app.crash):
+                (app := Eyecamp(home_folder(), "The database is damaged.")).run(mouse=False)
+        finally:
+            sys.stderr = sys.__stderr__ = usual  # type: ignore[misc, assignment]
     raise SystemExit(app.return_code)

@@ -1,14 +1,13 @@
 """The centre, from the More menu: syncing, enrolling, freeing space and erasing."""
 
-import asyncio
-from pathlib import Path
 from typing import Any, ClassVar
 
 from textual.binding import Binding, BindingType
 
 from firmware_app.domain.errors import InputError
 from firmware_app.sync.enrolment import is_enrolled
-from firmware_app.tui.dialogs import YES_NO, Answers, Field, Form, Menu
+from firmware_app.tui.device import ask_for_stick
+from firmware_app.tui.dialogs import YES_NO, Answers, Field, Form, Menu, filled
 from firmware_app.tui.finding import Finding, Listing
 from firmware_app.tui.page import Page, flow
 
@@ -33,9 +32,7 @@ async def centre(page: Page[Any]) -> None:
     elif chosen == "prune":
         await page.in_the_background(lambda store: pruning.prune(store, today))
     elif chosen == "stick":
-        field = Field("folder", "The stick's folder", await asyncio.to_thread(_a_stick))
-        if given := await page.ask(Form("\nSync by USB stick\n", [field], _filled)):
-            folder = Path(given["folder"]).expanduser()
+        if folder := await ask_for_stick(page, "Sync by USB stick"):
             await page.in_the_background(lambda store: stick.sync_by_stick(store, folder))
     elif chosen == "enrol":
         fields = [
@@ -43,22 +40,9 @@ async def centre(page: Page[Any]) -> None:
             Field("token", "This device's token"),
             Field("online", "Is there a network now?", "yes", YES_NO),
         ]
-        if given := await page.ask(Form("\nJoin a grading centre\n", fields, _filled)):
+        if given := await page.ask(Form("\nJoin a grading centre\n", fields, filled)):
             url, token, offline = given["url"], given["token"], given["online"] == "no"
             await page.in_the_background(lambda s: network.enrol(s, url, token, offline=offline))
-
-
-def _filled(answers: Answers) -> Answers:
-    if not all(answers.values()):
-        raise InputError("Please fill in every line.")
-    return answers
-
-
-def _a_stick() -> str:
-    """Never a camera's card, which is not written to."""
-    from firmware_app.cameras.folders import drives
-
-    return next((str(drive) for drive in drives() if not any(drive.glob("[Dd][Cc][Ii][Mm]"))), "")
 
 
 class Erase(Finding[None]):

@@ -72,6 +72,12 @@ class Answers(dict[str, str]):
         return value
 
 
+def filled(answers: Answers) -> Answers:
+    if not all(answers.values()):
+        raise InputError("Please fill in every line.")
+    return answers
+
+
 class Form(Page[_Value], Generic[_Value]):
     """It stays, with all that was typed, until `submit` takes the answers."""
 

@@ -1,16 +1,18 @@
 """What is needed once a day or less: settings, token cards, and files in and out."""
 
 import asyncio
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from pathlib import Path
 from typing import Any
 
 from firmware_app.domain.errors import InputError
 from firmware_app.tui import settings
 from firmware_app.tui.centre import Erase, centre
+from firmware_app.tui.device import device, leave
 from firmware_app.tui.dialogs import YES_NO, Answers, Field, Form, Menu
 from firmware_app.tui.overview import print_a4
 from firmware_app.tui.page import Page
+from firmware_app.upkeep.appliance import is_appliance
 
 _OPTIONS = [
     ("camera", "Camera"),
@@ -24,7 +26,7 @@ _OPTIONS = [
     ("pin", "PIN and idle time"),
     ("lock", "Lock now"),
     ("start", "Change the operator, camp or date, or start or stop practice"),
-    ("quit", "Quit"),
+    ("device", "Health, backup and models"),
 ]
 _SETTINGS = {
     "camera": settings.choose_camera,
@@ -40,18 +42,20 @@ async def more(page: Page[Any]) -> None:
     options = [
         option for option in _OPTIONS if not (page.desk.practice and option[0] in _REAL_ONLY)
     ]
+    options.append(("leave", "Shut down" if is_appliance() else "Quit"))
     chosen = await page.ask(Menu("More", options))
-    asking = {
+    asking: dict[str, Callable[[Page[Any]], Awaitable[None]]] = {
         "clinics": settings.name_clinics,
         "cards": _cards,
         "import": _import,
         "export": _export,
         "centre": centre,
+        "device": device,
+        "leave": leave,
     }
     at_once: dict[str, Callable[[], object]] = {
         "lock": app.lock,
         "start": app.to_start,
-        "quit": app.exit,
         "erase": lambda: app.push_screen(Erase()),
     }
     if chosen in _SETTINGS:

@@ -11,6 +11,7 @@ from firmware_app.domain.labels import typed_name
 from firmware_app.screening.closing import left_behind, loose_ends
 from firmware_app.screening.home import clock_date
 from firmware_app.screening.settings import Settings
+from firmware_app.tui.device import device, leave
 from firmware_app.tui.dialogs import Answers, Field, Form, Menu, confirmation
 from firmware_app.tui.page import flow
 from firmware_app.tui.settings import choose_camera
@@ -21,7 +22,8 @@ _Start = tuple[str, str, date, Settings]
 class Start(Form[_Start]):
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("f2", "practise", "Practice"),
-        Binding("escape", "app.quit", "Quit", key_display="Esc"),
+        Binding("f3", "device", "This device"),
+        Binding("escape", "leave", "Quit", key_display="Esc"),
     ]
 
     def __init__(self, last: tuple[Sitting, bool] | None, settings: Settings) -> None:
@@ -76,6 +78,14 @@ class Start(Form[_Start]):
             settings = await choose_camera(self, settings) or settings
             self.eyecamp.change_settings(settings)
         self.eyecamp.begin(place, operator, today)
+
+    @flow
+    async def action_device(self) -> None:
+        await device(self)
+
+    @flow
+    async def action_leave(self) -> None:
+        await leave(self)
 
     def action_practise(self) -> None:
         self.eyecamp.begin("Practice", "Trainee", clock_date(), practice=True)

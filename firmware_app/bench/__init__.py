@@ -1,0 +1,1 @@
+"""How fast this device is. Everything runs in throwaway homes."""

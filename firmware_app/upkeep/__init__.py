@@ -1,0 +1,1 @@
+"""Keeping a device well: backups, model updates and health."""

@@ -1,0 +1,192 @@
+"""Restate an int8 ONNX network as a full-int8 TFLite file.
+
+Quantizing twice would give two networks that disagree near every threshold. This keeps each
+weight and scale, so only the runtimes' rounding differs.
+"""
+
+from typing import Any
+
+import flatbuffers
+import numpy as np
+import onnx
+from ai_edge_litert import schema_py_generated as schema
+from onnx import helper, numpy_helper
+
+from firmware_app.domain.errors import ModelError
+from firmware_app.inference.encoding import PIXEL_SCALE, PIXEL_ZERO
+from firmware_app.photo.pixels import Array
+from quantize.stem import FOLDED
+
+_Op, _Padding = schema.BuiltinOperator, schema.Padding
+_TYPES = {"int8": schema.TensorType.INT8, "int32": schema.TensorType.INT32}
+_Encoding = tuple[Array, Array]
+"""Scales and zero points: one of each, or one a channel."""
+
+
+class _File:
+    """A TFLite graph as it grows. Tensors are known by number."""
+
+    def __init__(self) -> None:
+        self.graph = schema.SubGraphT(tensors=[], operators=[])
+        self._buffers, self._codes = [schema.BufferT()], list[int]()
+
+    def tensor(
+        self, shape: Any, encoding: _Encoding | None, kind: str = "int8", axis: int = 0
+    ) -> int:
+        tensor = schema.TensorT(shape=list(shape), type=_TYPES[kind])
+        if encoding:
+            scale, zero = (np.ravel(part).tolist() for part in encoding)
+            tensor.quantization = schema.QuantizationParametersT(
+                scale=scale, zeroPoint=zero, quantizedDimension=axis
+            )
+        self.graph.tensors.append(tensor)
+        return len(self.graph.tensors) - 1
+
+    def constant(self, values: Array, encoding: _Encoding | None = None, axis: int = 0) -> int:
+        number = self.tensor(values.shape, encoding, values.dtype.name, axis)
+        self.graph.tensors[number].buffer = len(self._buffers)
+        self._buffers.append(schema.BufferT(data=np.frombuffer(values.tobytes(), np.uint8)))
+        return number
+
+    def shape(self, tensor: int) -> list[int]:
+        return list(self.graph.tensors[tensor].shape)
+
+    def encoding(self, tensor: int) -> _Encoding:
+        own = self.graph.tensors[tensor].quantization
+        return np.array(own.scale), np.array(own.zeroPoint)
+
+    def apply(self, code: int, inputs: list[int], output: int, options: Any = None) -> int:
+        self._codes += [code] * (code not in self._codes)
+        operator = schema.OperatorT(self._codes.index(code), inputs, [output])
+        if options:
+            kind = type(options).__name__.removesuffix("T")
+            operator.builtinOptionsType = getattr(schema.BuiltinOptions, kind)
+            operator.builtinOptions = options
+        self.graph.operators.append(operator)
+        return output
+
+    def content(self) -> bytes:
+        codes = [schema.OperatorCodeT(min(code, 127), builtinCode=code) for code in self._codes]
+        model = schema.ModelT(3, codes, [self.graph], buffers=self._buffers)
+        builder = flatbuffers.Builder()
+        builder.Finish(model.Pack(builder), b"TFL3")
+        return bytes(builder.Output())
+
+
+class _Translation:
+    """ONNX has each operator between a dequantization and a quantization, with channels first."""
+
+    def __init__(self, model: onnx.ModelProto) -> None:
+        graph = onnx.shape_inference.infer_shapes(model, data_prop=True).graph
+        self._file = _File()
+        self._numbers = {each.name: numpy_helper.to_array(each) for each in graph.initializer}
+        self._shapes = {
+            value.name: [side.dim_value for side in value.type.tensor_type.shape.dim]
+            for value in (*graph.input, *graph.value_info)
+        }
+        self._makers = {node.output[0]: node for node in graph.node}
+        self._takers = {name: node for node in graph.node for name in node.input}
+        pixels = graph.input[0].name
+        first = self._file.tensor(self._shapes[pixels], (np.array(PIXEL_SCALE), np.array(0)))
+        self._tensors = {pixels: first}
+        self._file.graph.inputs = [first]
+        self._file.graph.outputs = [self._tensor(graph.output[0].name)]
+
+    def content(self) -> bytes:
+        return self._file.content()
+
+    def _encoding(self, node: onnx.NodeProto) -> _Encoding:
+        scale, zero = (self._numbers[name] for name in node.input[1:])
+        return scale, zero.astype(int) - PIXEL_ZERO * (zero.dtype == np.uint8)
+
+    def _stored(self, name: str) -> tuple[Array, _Encoding]:
+        node = self._makers[name]
+        values = self._numbers[node.input[0]]
+        return (values ^ 128).view(np.int8) if values.dtype == np.uint8 else values, self._encoding(
+            node
+        )
+
+    def _tensor(self, name: str) -> int:
+        if name not in self._tensors:
+            node = self._makers[name]
+            if node.input[0] in self._numbers:
+                self._tensors[name] = self._file.constant(*self._stored(name))
+            elif node.op_type in ("QuantizeLinear", "DequantizeLinear", "Transpose"):
+                self._tensors[name] = self._tensor(node.input[0])
+            elif name == FOLDED:
+                self._tensors[name] = self._folded(self._shapes[name])
+            else:
+                self._tensors[name] = self._operator(node)
+        return self._tensors[name]
+
+    def _folded(self, shape: list[int]) -> int:
+        pixels = self._file.graph.inputs
+        result = self._file.tensor(shape, self._file.encoding(pixels[0]))
+        return self._file.apply(_Op.SPACE_TO_DEPTH, pixels, result, schema.SpaceToDepthOptionsT(2))
+
+    def _operator(self, node: onnx.NodeProto) -> int:
+        file, source = self._file, self._tensor(node.input[0])
+        given = {each.name: helper.get_attribute_value(each) for each in node.attribute}
+        one, channels, rows, columns = self._shapes[node.output[0]]
+        encoding = self._encoding(self._takers[node.output[0]])
+        result = file.tensor((one, rows, columns, channels), encoding)
+        match node.op_type:
+            case "Conv":
+                return self._convolution(node, given, source, result)
+            case "Add":
+                both = [source, self._tensor(node.input[1])]
+                return file.apply(_Op.ADD, both, result, schema.AddOptionsT())
+            case "Mul":
+                both = [source, self._tensor(node.input[1])]
+                return file.apply(_Op.MUL, both, result, schema.MulOptionsT())
+            case "Concat":
+                parts = [self._recoded(self._tensor(name), encoding) for name in node.input]
+                return file.apply(_Op.CONCATENATION, parts, result, schema.ConcatenationOptionsT(3))
+            case "Resize":
+                size = file.constant(np.array([rows, columns], np.int32))
+                options = schema.ResizeNearestNeighborOptionsT()
+                return file.apply(_Op.RESIZE_NEAREST_NEIGHBOR, [source, size], result, options)
+            case "GlobalAveragePool":
+                axes = file.constant(np.array([1, 2], np.int32))
+                return file.apply(_Op.MEAN, [source, axes], result, schema.ReducerOptionsT(True))
+            case "MaxPool":  # always after a ReLU, so padding with zero changes no maximum
+                source, padding = self._padded(source, given)
+                options = schema.Pool2DOptionsT(padding, *given["strides"], *given["kernel_shape"])
+                return file.apply(_Op.MAX_POOL_2D, [source], result, options)
+        raise ModelError(f"TFLite files cannot be made with the operator {node.op_type}.")
+
+    def _convolution(self, node: onnx.NodeProto, given: Any, source: int, result: int) -> int:
+        file, (source, padding) = self._file, self._padded(source, given)
+        weights, encoding = self._stored(node.input[1])
+        bias = np.zeros(len(weights), np.int32)
+        if len(node.input) > 2:
+            bias = self._stored(node.input[2])[0]
+        biases = file.constant(bias, (encoding[0] * file.encoding(source)[0], 0 * bias))
+        if given.get("group", 1) == 1:
+            kernel = file.constant(weights.transpose(0, 2, 3, 1), encoding)
+            options = schema.Conv2DOptionsT(padding, *given["strides"])
+            return file.apply(_Op.CONV_2D, [source, kernel, biases], result, options)
+        kernel = file.constant(weights.transpose(1, 2, 3, 0), encoding, axis=3)
+        options = schema.DepthwiseConv2DOptionsT(padding, *given["strides"], 1)
+        return file.apply(_Op.DEPTHWISE_CONV_2D, [source, kernel, biases], result, options)
+
+    def _padded(self, source: int, given: Any) -> tuple[int, int]:
+        """With a stride, TFLite's own padding is lopsided where PyTorch's is even."""
+        file, (pad, _, after, _) = self._file, given["pads"]
+        if not pad:
+            return source, _Padding.VALID
+        if given["strides"][0] == 1 and given["kernel_shape"][0] == 2 * pad + 1:
+            return source, _Padding.SAME
+        margins = np.array([[0, 0], [pad, after], [pad, after], [0, 0]], np.int32)
+        larger = file.tensor(
+            (file.shape(source) + margins.sum(axis=1)).tolist(), file.encoding(source)
+        )
+        return file.apply(_Op.PAD, [source, file.constant(margins)], larger), _Padding.VALID
+
+    def _recoded(self, source: int, encoding: _Encoding) -> int:
+        result = self._file.tensor(self._file.shape(source), encoding)
+        return self._file.apply(_Op.QUANTIZE, [source], result)
+
+
+def to_tflite(int8_onnx: bytes) -> bytes:
+    return _Translation(onnx.load_from_string(int8_onnx)).content()
