@@ -6,7 +6,6 @@ weight and scale, so only the runtimes' rounding differs.
 
 from typing import Any
 
-import flatbuffers
 import numpy as np
 import onnx
 from ai_edge_litert import schema_py_generated as schema
@@ -16,61 +15,10 @@ from firmware_app.domain.errors import ModelError
 from firmware_app.inference.encoding import PIXEL_SCALE, PIXEL_ZERO
 from firmware_app.photo.pixels import Array
 from quantize.stem import FOLDED
+from quantize.tflite_file import Encoding, TfliteFile
 
 _Op, _Padding = schema.BuiltinOperator, schema.Padding
-_TYPES = {"int8": schema.TensorType.INT8, "int32": schema.TensorType.INT32}
-_Encoding = tuple[Array, Array]
-"""Scales and zero points: one of each, or one a channel."""
-
-
-class _File:
-    """A TFLite graph as it grows. Tensors are known by number."""
-
-    def __init__(self) -> None:
-        self.graph = schema.SubGraphT(tensors=[], operators=[])
-        self._buffers, self._codes = [schema.BufferT()], list[int]()
-
-    def tensor(
-        self, shape: Any, encoding: _Encoding | None, kind: str = "int8", axis: int = 0
-    ) -> int:
-        tensor = schema.TensorT(shape=list(shape), type=_TYPES[kind])
-        if encoding:
-            scale, zero = (np.ravel(part).tolist() for part in encoding)
-            tensor.quantization = schema.QuantizationParametersT(
-                scale=scale, zeroPoint=zero, quantizedDimension=axis
-            )
-        self.graph.tensors.append(tensor)
-        return len(self.graph.tensors) - 1
-
-    def constant(self, values: Array, encoding: _Encoding | None = None, axis: int = 0) -> int:
-        number = self.tensor(values.shape, encoding, values.dtype.name, axis)
-        self.graph.tensors[number].buffer = len(self._buffers)
-        self._buffers.append(schema.BufferT(data=np.frombuffer(values.tobytes(), np.uint8)))
-        return number
-
-    def shape(self, tensor: int) -> list[int]:
-        return list(self.graph.tensors[tensor].shape)
-
-    def encoding(self, tensor: int) -> _Encoding:
-        own = self.graph.tensors[tensor].quantization
-        return np.array(own.scale), np.array(own.zeroPoint)
-
-    def apply(self, code: int, inputs: list[int], output: int, options: Any = None) -> int:
-        self._codes += [code] * (code not in self._codes)
-        operator = schema.OperatorT(self._codes.index(code), inputs, [output])
-        if options:
-            kind = type(options).__name__.removesuffix("T")
-            operator.builtinOptionsType = getattr(schema.BuiltinOptions, kind)
-            operator.builtinOptions = options
-        self.graph.operators.append(operator)
-        return output
-
-    def content(self) -> bytes:
-        codes = [schema.OperatorCodeT(min(code, 127), builtinCode=code) for code in self._codes]
-        model = schema.ModelT(3, codes, [self.graph], buffers=self._buffers)
-        builder = flatbuffers.Builder()
-        builder.Finish(model.Pack(builder), b"TFL3")
-        return bytes(builder.Output())
+_FEW_CHANNELS = 16
 
 
 class _Translation:
@@ -78,7 +26,7 @@ class _Translation:
 
     def __init__(self, model: onnx.ModelProto) -> None:
         graph = onnx.shape_inference.infer_shapes(model, data_prop=True).graph
-        self._file = _File()
+        self._file = TfliteFile()
         self._numbers = {each.name: numpy_helper.to_array(each) for each in graph.initializer}
         self._shapes = {
             value.name: [side.dim_value for side in value.type.tensor_type.shape.dim]
@@ -95,11 +43,11 @@ class _Translation:
     def content(self) -> bytes:
         return self._file.content()
 
-    def _encoding(self, node: onnx.NodeProto) -> _Encoding:
+    def _encoding(self, node: onnx.NodeProto) -> Encoding:
         scale, zero = (self._numbers[name] for name in node.input[1:])
         return scale, zero.astype(int) - PIXEL_ZERO * (zero.dtype == np.uint8)
 
-    def _stored(self, name: str) -> tuple[Array, _Encoding]:
+    def _stored(self, name: str) -> tuple[Array, Encoding]:
         node = self._makers[name]
         values = self._numbers[node.input[0]]
         return (values ^ 128).view(np.int8) if values.dtype == np.uint8 else values, self._encoding(
@@ -143,9 +91,9 @@ class _Translation:
                 parts = [self._recoded(self._tensor(name), encoding) for name in node.input]
                 return file.apply(_Op.CONCATENATION, parts, result, schema.ConcatenationOptionsT(3))
             case "Resize":
-                size = file.constant(np.array([rows, columns], np.int32))
-                options = schema.ResizeNearestNeighborOptionsT()
-                return file.apply(_Op.RESIZE_NEAREST_NEIGHBOR, [source, size], result, options)
+                # Doubling, in operators that XNNPACK has, so that it plans the memory of it all.
+                options = schema.DepthToSpaceOptionsT(2)
+                return file.apply(_Op.DEPTH_TO_SPACE, [file.joined([source] * 4)], result, options)
             case "GlobalAveragePool":
                 axes = file.constant(np.array([1, 2], np.int32))
                 return file.apply(_Op.MEAN, [source, axes], result, schema.ReducerOptionsT(True))
@@ -156,12 +104,17 @@ class _Translation:
         raise ModelError(f"TFLite files cannot be made with the operator {node.op_type}.")
 
     def _convolution(self, node: onnx.NodeProto, given: Any, source: int, result: int) -> int:
-        file, (source, padding) = self._file, self._padded(source, given)
+        file, taps = self._file, given["kernel_shape"][0]
+        is_thin = taps > 1 == given["strides"][0] and file.shape(source)[3] <= _FEW_CHANNELS
+        source, padding = self._padded(source, given, explicitly=is_thin)
         weights, encoding = self._stored(node.input[1])
         bias = np.zeros(len(weights), np.int32)
         if len(node.input) > 2:
             bias = self._stored(node.input[2])[0]
         biases = file.constant(bias, (encoding[0] * file.encoding(source)[0], 0 * bias))
+        if is_thin:
+            source = self._side_by_side(source, taps)
+            weights = weights.transpose(0, 3, 1, 2).reshape(len(weights), -1, taps, 1)
         if given.get("group", 1) == 1:
             kernel = file.constant(weights.transpose(0, 2, 3, 1), encoding)
             options = schema.Conv2DOptionsT(padding, *given["strides"])
@@ -170,12 +123,23 @@ class _Translation:
         options = schema.DepthwiseConv2DOptionsT(padding, *given["strides"], 1)
         return file.apply(_Op.DEPTHWISE_CONV_2D, [source, kernel, biases], result, options)
 
-    def _padded(self, source: int, given: Any) -> tuple[int, int]:
+    def _side_by_side(self, source: int, taps: int) -> int:
+        """A row's taps as channels. XNNPACK's pointer for each tap would outweigh the picture."""
+        file = self._file
+        shape = np.subtract(file.shape(source), (0, 0, taps - 1, 0), dtype=np.int32)
+        shifted = []
+        for tap in range(taps):
+            bounds = [file.constant(np.array([0, 0, tap, 0], np.int32)), file.constant(shape)]
+            part = file.tensor(shape.tolist(), file.encoding(source))
+            shifted.append(file.apply(_Op.SLICE, [source, *bounds], part))
+        return file.joined(shifted)
+
+    def _padded(self, source: int, given: Any, explicitly: bool = False) -> tuple[int, int]:
         """With a stride, TFLite's own padding is lopsided where PyTorch's is even."""
         file, (pad, _, after, _) = self._file, given["pads"]
         if not pad:
             return source, _Padding.VALID
-        if given["strides"][0] == 1 and given["kernel_shape"][0] == 2 * pad + 1:
+        if given["strides"][0] == 1 and given["kernel_shape"][0] == 2 * pad + 1 and not explicitly:
             return source, _Padding.SAME
         margins = np.array([[0, 0], [pad, after], [pad, after], [0, 0]], np.int32)
         larger = file.tensor(
@@ -183,7 +147,7 @@ class _Translation:
         )
         return file.apply(_Op.PAD, [source, file.constant(margins)], larger), _Padding.VALID
 
-    def _recoded(self, source: int, encoding: _Encoding) -> int:
+    def _recoded(self, source: int, encoding: Encoding) -> int:
         result = self._file.tensor(self._file.shape(source), encoding)
         return self._file.apply(_Op.QUANTIZE, [source], result)
 

@@ -34,7 +34,7 @@ REFER = History(right=EyeHistory(pressure_mmhg=24))
 
 
 def message(body):
-    return wire.decode(body, wire.Post | wire.Piece)
+    return wire.decode(body, wire.Request)
 
 
 def through(desk, url):

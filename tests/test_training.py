@@ -27,6 +27,7 @@ from quantize.__main__ import INPUT_PX, float_models
 from quantize.export import to_onnx
 from quantize.int8 import float_network, quantize
 from quantize.parity import require_parity
+from quantize.tflite import to_tflite
 
 
 def test_the_device_unpacks_logits_as_training_does():
@@ -41,6 +42,24 @@ def test_the_loop_learns_and_checkpoints(tmp_path, monkeypatch):
     assert training.load("toy", torch.nn.Linear(1, 1, bias=False)).weight.item() == pytest.approx(
         1.5, abs=0.1
     )
+
+
+@pytest.mark.parametrize("onnx_file", sorted(SHIPPED.glob("*.onnx")), ids=lambda path: path.stem)
+def test_each_shipped_tflite_file_is_its_onnx_file_restated(onnx_file):
+    assert to_tflite(onnx_file.read_bytes()) == onnx_file.with_suffix(".tflite").read_bytes()
+
+
+def test_folding_the_stem_changes_no_result(retina, monkeypatch):
+    torch.manual_seed(0)
+    original = to_onnx(
+        torch.nn.Sequential(torch.nn.Conv2d(3, 8, 7, 2, 3), torch.nn.Conv2d(8, 2, 1)), 64
+    )
+    picture = np.asarray(retina.resize((64, 64)))
+    folded = quantize(original, [picture])
+    monkeypatch.setattr("quantize.int8.fold_stem", lambda _: None)
+    plain = quantize(original, [picture])
+    assert folded != plain
+    assert np.array_equal(OnnxNetwork(folded)(picture), OnnxNetwork(plain)(picture))
 
 
 def test_quantization_passes_a_faithful_network_and_refuses_a_stray(retina):

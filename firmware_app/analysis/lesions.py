@@ -27,6 +27,10 @@ class Spots:
     areas: Array
     peaks: Array
     """The highest logit in each."""
+    pixels: Array
+    """The flat index of every marked pixel. The last two have a row a pixel too."""
+    logits: Array
+    owners: Array
 
     @property
     def sure_areas(self) -> Array:
@@ -42,7 +46,8 @@ class LesionMap:
     contrast: Rgb
     searched: Mask
     """The field, less its rim and the disc."""
-    logits: dict[Lesion, Array]
+    cells: Array
+    """The network's output."""
     spots: dict[Lesion, Spots]
 
     def summary(self) -> Lesions:
@@ -55,8 +60,12 @@ class LesionMap:
         )
 
     def sure_mask(self, kind: Lesion) -> Mask:
-        _, regions = cv2.connectedComponents((self.logits[kind] > 0).view(np.uint8))
-        return np.append(False, self.spots[kind].peaks > SURE).take(regions.astype(int))
+        spots = self.spots[kind]
+        return _mask(spots.pixels[spots.peaks[spots.owners] > SURE], self.searched.shape)
+
+    def logits(self, kind: Lesion) -> Array:
+        whole = unpack(self.cells)[list(Lesion).index(kind)]
+        return np.where(self.searched, whole, np.float32(NO_LESION))
 
     def share(self, area_px: float) -> float:
         return round(float(area_px) / max(1, int(np.count_nonzero(self.searched))), 6)
@@ -69,21 +78,34 @@ def find_lesions(view: View, disc: OpticDisc | None, network: Network) -> Lesion
         around = Outline(disc.outline.centre, disc.outline.radii * _DISC_MARGIN).points
         around = view.window.from_source(disc.view.window.to_source(around))
         searched &= ~filled(around, searched.shape)
-    maps = unpack(network(contrast))
-    np.copyto(maps, NO_LESION, where=~searched)
-    logits = dict(zip(Lesion, maps, strict=True))
-    spots = {kind: _spots(logits[kind]) for kind in Lesion}
-    return LesionMap(view, contrast, searched, logits, spots)
+    cells = network(contrast)
+    # Few pixels are marked, so only those are unpacked.
+    marked = np.flatnonzero(cells > 0)
+    down, across, kinds, lower, right = np.unravel_index(
+        marked, (*cells.shape[:2], len(Lesion), 2, 2)
+    )
+    pixels = np.ravel_multi_index((2 * down + lower, 2 * across + right), searched.shape)
+    logits, counted = cells.ravel()[marked], searched.ravel()[pixels]
+    spots = {
+        kind: _spots(pixels[own], logits[own], searched.shape)
+        for number, kind in enumerate(Lesion)
+        for own in [counted & (kinds == number)]
+    }
+    return LesionMap(view, contrast, searched, cells, spots)
 
 
-def _spots(logits: Array) -> Spots:
-    marked = logits > 0
-    count, regions = cv2.connectedComponents(marked.view(np.uint8))
-    pixels = np.flatnonzero(marked)
+def _mask(pixels: Array, shape: tuple[int, ...]) -> Mask:
+    mask = np.zeros(shape, bool)
+    mask.ravel()[pixels] = True
+    return mask
+
+
+def _spots(pixels: Array, logits: Array, shape: tuple[int, ...]) -> Spots:
+    count, regions = cv2.connectedComponents(_mask(pixels, shape).view(np.uint8))
     spot = regions.ravel()[pixels].astype(int) - 1
     areas = np.bincount(spot, minlength=count - 1)
-    rows, columns = np.divmod(pixels, logits.shape[1])
+    rows, columns = np.divmod(pixels, shape[1])
     sums = [np.bincount(spot, along, count - 1) for along in (columns, rows)]
     peaks = np.zeros(count - 1, np.float32)
-    np.maximum.at(peaks, spot, logits.ravel()[pixels])
-    return Spots(np.column_stack(sums) / areas[:, None], areas, peaks)
+    np.maximum.at(peaks, spot, logits)
+    return Spots(np.column_stack(sums) / areas[:, None], areas, peaks, pixels, logits, spot)

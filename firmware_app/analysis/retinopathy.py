@@ -39,11 +39,11 @@ def lesion_burden(lesions: LesionMap, seen: Survey) -> Burden:
     quadrants = np.bincount((bleeds.centres > fovea) @ [1, 2], minlength=4)
     amounts += [quadrants.min(), bleeds.areas.max(initial=0) / _AREA_UNIT_PX]
 
-    logits = lesions.logits[Lesion.EXUDATE]
-    rows, columns = np.divmod(np.flatnonzero(logits > 0), logits.shape[1])
+    exudates = lesions.spots[Lesion.EXUDATE]
+    rows, columns = np.divmod(exudates.pixels, window.size)
     near = np.hypot(columns - fovea[0], rows - fovea[1]) < seen.scale_px / window.step
     near &= seen.fovea is not None
-    sure_near = near & (logits[rows, columns] > SURE)
+    sure_near = near & (exudates.logits > SURE)
     macular = np.array([near.sum(), sure_near.sum(), len(rows)]) / _AREA_UNIT_PX
     any_sure = any(len(spots.sure_areas) for spots in lesions.spots.values())
     return Burden(np.log1p([*amounts, macular[1]]), np.log1p(macular), any_sure)

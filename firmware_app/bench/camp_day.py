@@ -16,7 +16,7 @@ from firmware_app.screening.registration import Registration, check_in
 from firmware_app.screening.settings import Settings, save_settings
 
 _TODAY = date(2027, 3, 25)
-_IDLE_S = 10
+IDLE_S = 10
 
 
 def ui_rows(home: Path, work: Path, eyes: list[bytes], people: int = 10) -> Iterator[Row]:
@@ -44,7 +44,7 @@ def ui_rows(home: Path, work: Path, eyes: list[bytes], people: int = 10) -> Iter
         ui.type("\r", "no card")
         ui.idle(1)
         ui.lap()
-        ui.idle(_IDLE_S)
+        ui.idle(IDLE_S)
         idle = ui.lap()
         yield idle.row("ui", "idle", f"{idle.processor_ms / idle.wall_ms:.1%} of a core")
         (work / "card").rename(work / "docked" / "card")

@@ -42,7 +42,8 @@ def bench(home: Path, own: list[Path], sizes: Sizes) -> Iterator[Row]:
         yield from _commands(twin, usual)
         yield from _folder(twin, usual, sizes.folder)
         eyes = [
-            pictures.jpeg(eye, sizes.usual_megapixels) for eye in (ImageOps.mirror(healthy), healthy)
+            pictures.jpeg(eye, sizes.usual_megapixels)
+            for eye in (ImageOps.mirror(healthy), healthy)
         ]
         yield from ui_rows(twin, work, eyes, sizes.people)
         yield from scale_rows(work, sizes.visits)

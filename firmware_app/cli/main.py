@@ -3,8 +3,9 @@
 Each command imports what it needs when it runs, so that help and `records` start at once.
 """
 
+import ctypes
+import os
 import sys
-from importlib import metadata
 from typing import Annotated
 
 import typer
@@ -28,6 +29,8 @@ from firmware_app.cli import (
 )
 from firmware_app.domain.errors import DamagedStore, EyecampError, InputError
 from firmware_app.terminal import say
+
+_M_ARENA_MAX = -8
 
 app = typer.Typer(
     add_completion=False,
@@ -64,6 +67,8 @@ for group in (models.app, tears.app, oct.app, perimetry.app):
 
 def _show_version(wanted: bool) -> None:
     if wanted:
+        from importlib import metadata
+
         say(f"eyecamp {metadata.version('eyecamp')}")
         raise typer.Exit
 
@@ -89,6 +94,9 @@ def _eyecamp(
 
 
 def main() -> None:
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads spin as numpy loads
+    if "CS_GNU_LIBC_VERSION" in os.confstr_names:
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 1)  # or each thread hoards what it has freed
     try:
         app(prog_name="eyecamp")
     except (EyecampError, OSError) as error:

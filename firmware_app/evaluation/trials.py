@@ -98,7 +98,7 @@ def _trial(examiner: Examiner, case: Case) -> Trial:
             truth = case.mask(kind.value, shape)
             lesions = analysis.measured.lesions if analysis and analysis.findings.lesions else None
             trial.pixels[kind.value] = _tally(
-                analysis, lesions.logits[kind] if lesions else None, truth
+                analysis, lesions.logits(kind) if lesions else None, truth
             )
             if kind is Lesion.EXUDATE and examiner.published:
                 trial.pixels[PATCH_CNN] = _tally(

@@ -28,6 +28,6 @@ build_wheels() {
     builder=$(mktemp -d)
     /usr/bin/python3 -m venv "$builder"
     # picamera2's own simplejpeg was built for an older numpy.
-    "$builder/bin/pip" wheel --quiet --prefer-binary --wheel-dir "$wheels" "$source" simplejpeg
+    "$builder/bin/pip" wheel --quiet --prefer-binary --wheel-dir "$wheels" "$source" simplejpeg pytest
     rm -rf "$builder"
 }

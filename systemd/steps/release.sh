@@ -11,7 +11,7 @@ build_release() {
         echo "Fetching Python packages..."
         build_wheels "$kit" "$wheels"
     fi
-    name=$({ /usr/bin/python3 --version && cd "$here" && cat "$wheels"/*.whl ./*.py &&
+    name=$({ /usr/bin/python3 --version && cd "$here" && cat "$wheels"/*.whl ./*.py ../device_tests/*.py &&
         find root -type f | sort | xargs cat; } | sha256sum | cut -c-12)
     release=$OPT/releases/$name
     [[ ! -e $release/whole ]] || return 0
@@ -20,12 +20,12 @@ build_release() {
     /usr/bin/python3 -m venv --system-site-packages "$release/venv" # for picamera2
     pip=("$release/venv/bin/pip" --quiet --no-cache-dir --disable-pip-version-check)
     "${pip[@]}" install --no-index --find-links "$wheels" --ignore-installed \
-        "$wheels"/eyecamp-*.whl simplejpeg || fail "The packages did not install. Nothing has changed."
+        "$wheels"/eyecamp-*.whl simplejpeg pytest || fail "The packages did not install. Nothing has changed."
     if compgen -G "$wheels/onnxruntime_gpu-*.whl" >/dev/null; then
         "${pip[@]}" uninstall --yes onnxruntime
         "${pip[@]}" install --no-index --no-deps "$wheels"/onnxruntime_gpu-*.whl
     fi
-    cp -r --no-preserve=mode "$here/root" "$here"/*.py "$release"
+    cp -r --no-preserve=mode "$here/root" "$here"/*.py "$kit/device_tests" "$release"
     sync && touch "$release/whole" && sync
 }
 
