@@ -119,10 +119,13 @@ class Migrating:
             rows = (
                 f"""INSERT INTO patients VALUES ('p{n}');
                 INSERT INTO labels VALUES ('p{n}', NULL, 'A{n}', 'a{n}');
-                INSERT INTO visits VALUES ({n}, 'v{n}', 'p{n}', 'c', '2026-06-01T12:00:00Z', '{{}}');
-                INSERT INTO events VALUES ('e{n}', 'd', 1, {n}, '', 'visit_opened', 'p{n}', 'v{n}', '{{}}');
+                INSERT INTO visits
+                VALUES ({n}, 'v{n}', 'p{n}', 'c', '2026-06-01T12:00:00Z', '{{}}');
+                INSERT INTO events
+                VALUES ('e{n}', 'd', 1, {n}, '', 'visit_opened', 'p{n}', 'v{n}', '{{}}');
                 INSERT INTO outbox VALUES ('e{n}', NULL);
-                INSERT INTO decisions VALUES ({n}, 'v{n}', 'refer', '[]', '{{}}', '{{}}', 'p', 'b');"""
+                INSERT INTO decisions
+                VALUES ({n}, 'v{n}', 'refer', '[]', '{{}}', '{{}}', 'p', 'b');"""
                 for n in range(1, 101)
             )
             camp = "INSERT INTO camps VALUES ('c', 'Melur', 'melur');"

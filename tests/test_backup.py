@@ -1,6 +1,7 @@
 """Backups, and restoring them onto another device or over a damaged store."""
 
 import shutil
+from contextlib import ExitStack
 from dataclasses import replace
 
 import pytest
@@ -8,10 +9,12 @@ from centre import Visitor
 from conftest import TODAY, check_in, eyecamp, json_lines, synced
 from hypothesis import given
 from hypothesis import strategies as st
+from test_sync import change, files
 
 from firmware_app.cameras import drives
 from firmware_app.domain.errors import DamagedStore, InputError
 from firmware_app.domain.recovery_key import RecoveryKey
+from firmware_app.domain.visit import Consent
 from firmware_app.records.store import DATABASE, open_store
 from firmware_app.screening import casework
 from firmware_app.screening.closing import open_camp
@@ -149,7 +152,7 @@ def test_a_stick_that_lies_is_found_out(desk, stick, monkeypatch):
     monkeypatch.setattr(archive, "write_durably", lambda *_: None)
     with pytest.raises(InputError, match="does not keep"):
         backup.back_up(desk.store, stick)
-    assert backup.state_in(desk.store.home).at == 0
+    assert backup.state_in(desk.store.home).failed
 
 
 def test_a_damaged_store_never_replaces_a_backup_and_is_kept_aside(desk, seen, stick, home):
@@ -179,6 +182,9 @@ def test_an_older_restore_never_overwrites_a_later_backup(desk, seen, stick, tmp
         with pytest.raises(InputError, match="records that this store lacks"):
             backup.back_up(store, stick)
         assert "Visits: 1" in backup.back_up(store, older)
+    restore.restore(tmp_path / "newer", older, KEY)
+    with open_store(tmp_path / "newer") as store, pytest.raises(InputError, match="store lacks"):
+        backup.back_up(store, stick)
 
 
 def test_starting_afresh_is_asked_for_and_deletes_nothing(desk, seen, stick, home, tmp_path):
@@ -207,3 +213,76 @@ def test_the_timer_writes_only_to_sticks_that_have_had_a_backup(desk, stick, tmp
     check_in(desk)
     assert backup.back_up_to_known_sticks(desk.store).endswith("Visits: 1.")
     assert contents(other) == contents(card) == {}
+
+
+@pytest.mark.parametrize("clock_was_reset", [False, True])
+def test_a_restore_undoes_nothing_that_reached_the_centre_after_the_backup(
+    clock_was_reset, enrolled, desk, photograph, stick, tmp_path, monkeypatch
+):
+    worse, withdrawn = check_in(desk, "Worse Later"), check_in(desk, "Withdrew Later")
+    synced(desk)
+    backup.back_up(desk.store, stick)
+    other = shutil.copytree(stick, tmp_path / "other")
+    with ExitStack() as stack:
+        if clock_was_reset:  # the later changes are then made in a higher epoch than the next
+            restore.restore(tmp_path / "first", other, KEY)
+            desk = replace(desk, store=stack.enter_context(open_store(tmp_path / "first")))
+            monkeypatch.setattr(restore, "_EPOCHS_FROM_S", 2**40)
+        casework.attach(desk, worse, photograph(desk, "left"))
+        casework.escalate(desk, worse, True, "worried")
+        change(desk, withdrawn, consent=Consent(False))
+        synced(desk)
+    before = files(enrolled)
+
+    restore.restore(tmp_path / "new", stick, KEY)
+    with open_store(tmp_path / "new") as store:
+        again = open_camp(store, "Tenkasi", "Ravi", TODAY)  # which marks both as having left
+        assert synced(again).waiting == 0
+        casework.attach(again, worse, photograph(again, "right"))
+        assert synced(again).waiting == 0
+        assert not store.visits.consent(withdrawn).remote_grading
+    assert [(case["visit"], case["decision"]) for case in enrolled.cases()] == [(worse, "urgent")]
+    assert {*before} < {*files(enrolled)}
+    assert len(files(enrolled)) == 6
+
+
+def spoil_the_free_pages(store):
+    store.db.executescript("CREATE TABLE t AS SELECT zeroblob(50000); DROP TABLE t")
+    with (store.home / DATABASE).open("r+b") as file:
+        file.seek((int.from_bytes(file.read(36)[32:], "big") - 1) * 4096)
+        file.write(b"\xff" * 100)
+
+
+def spoil_the_schema(store):
+    path = store.home / DATABASE
+    path.write_bytes(path.read_bytes().replace(b"CREATE TABLE camps", b"CREATE \xff\xfeBLE camps"))
+
+
+@pytest.mark.parametrize("spoil", [spoil_a_table, spoil_the_free_pages, spoil_the_schema])
+def test_any_damage_is_found_and_restoring_over_it_keeps_an_erasure(spoil, desk, seen, stick, home):
+    erased, kept = seen("Erased"), seen("Kept")
+    backup.back_up(desk.store, stick)
+    desk.store.erase(desk.store.visits.patient_of(erased), "Anita")
+    spoil(desk.store)
+    with pytest.raises(DamagedStore), open_store(home) as store:
+        store.soundness.check(in_use=True)
+    with pytest.raises(DamagedStore), open_store(home) as store:
+        backup.back_up(store, stick)
+    restore.restore(home, stick, KEY)
+    assert [visit.visit for visit in visits_in(home)] == [kept]
+    assert len(contents(home / "photographs")) == 2
+
+
+def test_bad_files_on_the_device_or_a_lost_index_spoil_nothing(desk, seen, stick, home, tmp_path):
+    change_policy(home, {"clinics": {"retina": "Aravind"}})
+    backup.back_up(desk.store, stick)
+    seen()
+    (home / "policy.toml").write_text("rot")
+    unreadable = next(desk.store.originals.folder.glob("*/*"))
+    unreadable.unlink(), unreadable.mkdir()
+    assert "missing or damaged on this device: 1" in backup.back_up(desk.store, stick)
+    next(stick.rglob("index")).unlink()
+    backup.use_key(tmp_path / "new", RecoveryKey.new())
+    assert "this device's own key" in restore.restore(tmp_path / "new", stick, KEY)
+    assert "Aravind" in (tmp_path / "new/policy.toml").read_text()
+    assert len(list((stick / archive.BACKUPS).iterdir())) == 2

@@ -70,6 +70,19 @@ def test_looking_after_an_appliance(seen, home, stick, tmp_path, monkeypatch):
     assert (tmp_path / "power-off").exists()
 
 
+@pytest.mark.parametrize("name", ["device.toml", "policy.toml", "models/installed.json"])
+def test_damaged_settings_are_put_right_without_a_shell(name, home):
+    (home / "models").mkdir(parents=True)
+    (home / name).write_text("rot")
+
+    async def steps(t):
+        await t.see("SCREENING CANNOT START")
+        await on_this_device(t, "Set damaged settings aside")
+        await t.see(f"stand in for {name}", "Start a camp")
+
+    work(home, steps)
+
+
 @pytest.mark.parametrize("way", ["restore", "afresh"])
 def test_a_damaged_store_is_put_right_without_a_shell(way, desk, seen, home, stick):
     seen()

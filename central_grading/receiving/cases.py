@@ -1,5 +1,6 @@
 """Store a visit exactly once, however often and in whatever order its revisions come."""
 
+from collections.abc import Sequence
 from uuid import UUID
 
 import msgspec
@@ -13,20 +14,26 @@ from central_grading.programme.erasure import recall_rosters, release, withdraw
 from firmware_app.domain.camp import FollowUp
 from firmware_app.domain.dossier import Dossier, Noted
 from firmware_app.domain.labels import lookup_key
-from firmware_app.domain.notices import Forget
+from firmware_app.domain.lineage import includes, reconciled
+from firmware_app.domain.notices import Forget, Withdrawn
 from firmware_app.domain.person import name_words
 from firmware_app.domain.verdicts import UNSEEN_CODES, from_photographs
 from firmware_app.domain.wire import MOST_DOSSIER_BYTES, Parcel
 
 
 @transaction.atomic
-def receive(device: Device, parcel: Parcel) -> None:
+def receive(device: Device, parcel: Parcel, lineage: Sequence[int]) -> None:
     device.lock()
     visit = UUID(parcel.visit)
-    if device.tombstones.filter(key=visit, revision__gte=parcel.revision).exists():
-        _remind_of_erasure(device, parcel)
-        return
+    if gone := device.tombstones.filter(key=visit).first():
+        unheard = bool(parcel.dossier and lineage) and not includes(lineage, gone.revision)
+        if unheard and not _remind_of_erasure(device, parcel):
+            device.write(f"withdrawn {visit}", Withdrawn(parcel.visit), None)
+        if unheard or gone.revision >= parcel.revision:
+            return
     case = device.cases.select_for_update().filter(visit=visit).first()
+    if case and lineage:
+        parcel = _with_what_was_lost(case, parcel, lineage)
     if case and case.revision >= parcel.revision:
         send_verdict(case)  # the device may have lost that too
     elif parcel.dossier is None:
@@ -47,11 +54,33 @@ def receive(device: Device, parcel: Parcel) -> None:
             _store(case or Case(device=device, visit=visit), parcel, dossier)
 
 
-def _remind_of_erasure(device: Device, parcel: Parcel) -> None:
+def _with_what_was_lost(case: Case, parcel: Parcel, lineage: Sequence[int]) -> Parcel:
+    """For a change that a restored device made without knowing of later ones."""
+    numbers = case.revisions.values_list("number", flat=True)
+    lost = [number for number in numbers if not includes(lineage, number)]
+    if not lost or not includes(lineage[-1:], parcel.revision):
+        return parcel
+    # With a reset clock, an earlier restore may have begun a higher epoch.
+    revision, content = max(parcel.revision, max(lost) + 1), parcel.dossier
+    if content:
+        before = {
+            each.number: msgspec.json.decode(each.dossier, type=Dossier)
+            for each in case.revisions.all()
+            if not includes(lineage[-1:], each.number)
+        }
+        known = {picture.original for each in before.values() for picture in each.pictures}
+        restored = msgspec.json.decode(content, type=Dossier)
+        content = msgspec.json.encode(reconciled(before[max(lost)], restored, known))
+    return Parcel(parcel.visit, revision, content)
+
+
+def _remind_of_erasure(device: Device, parcel: Parcel) -> bool:
     """A device that was restored from an earlier backup has the person again."""
     key = msgspec.json.decode(parcel.dossier, type=Dossier).patient if parcel.dossier else None
-    if key and device.tombstones.filter(key=key).exists():
-        device.write(f"forget {key}", Forget(key, True), None)
+    if not (key and device.tombstones.filter(key=key).exists()):
+        return False
+    device.write(f"forget {key}", Forget(key, True), None)
+    return True
 
 
 def _store(case: Case, parcel: Parcel, dossier: Dossier) -> None:

@@ -42,7 +42,7 @@ def _answer_post(device: Device, post: wire.Post, with_letters: bool) -> wire.Re
     surviving = tuple(device.marks.values_list("pk", flat=True)) if restored else None
     for patient in post.erased:
         erasure.erase(device, UUID(patient), device.name)
-    receipts = tuple(_receipt(device, parcel) for parcel in post.parcels)
+    receipts = tuple(_receipt(device, parcel, post.lineage) for parcel in post.parcels)
     erasure.sweep(device)
     if post.erased or any(parcel.dossier is None for parcel in post.parcels):
         erasure.flush_log()
@@ -80,9 +80,9 @@ def _greet(device: Device, store: UUID) -> None:
         raise WrongStore("That token belongs to another device. Ask for one of its own.")
 
 
-def _receipt(device: Device, parcel: wire.Parcel) -> wire.Receipt:
+def _receipt(device: Device, parcel: wire.Parcel, lineage: tuple[int, ...]) -> wire.Receipt:
     try:
-        cases.receive(device, parcel)
+        cases.receive(device, parcel, lineage)
     except (OperationalError, InterfaceError, OSError):
         raise  # the centre's fault, not the record's
     except Exception as error:

@@ -49,4 +49,10 @@ class Forget(Struct, frozen=True, tag="forget"):
     """Otherwise a device that has screened the person keeps its own visits."""
 
 
-Notice = Graded | FollowedUp | Briefing | Forget
+class Withdrawn(Struct, frozen=True, tag="withdrawn"):
+    """Consent was withdrawn after the backup that the device was restored from."""
+
+    visit: Id
+
+
+Notice = Graded | FollowedUp | Briefing | Forget | Withdrawn

@@ -44,6 +44,8 @@ class Post(Struct, frozen=True, tag="post"):
     lost_files: Annotated[tuple[FileKey, ...], _Few] = ()
     received: Annotated[tuple[Id, ...], _Few] = ()
     """Notices that are safely stored."""
+    lineage: Annotated[tuple[int, ...], _Few] = ()
+    """From a store that has been restored."""
 
 
 class Receipt(Struct, frozen=True, array_like=True):

@@ -72,6 +72,7 @@ STEPS: Sequence[Callable[[Database], None]] = (
     _first_schema,
     partial(_script, "schema_2.sql"),
     partial(_script, "schema_3.sql"),
+    partial(_script, "schema_4.sql"),
 )
 """Only ever added to: a released step has already run on users' stores."""
 

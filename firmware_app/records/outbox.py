@@ -18,6 +18,22 @@ class Outbox(Journal):
     def store_id(self) -> str:
         return str(self._one("SELECT id FROM device"))
 
+    def position(self) -> int:
+        """The latest revision."""
+        return int(
+            self._one(
+                "SELECT (epoch << 40) + coalesce((SELECT max(sequence) FROM events e "
+                "WHERE e.device = d.id AND e.epoch = d.epoch), 0) FROM device d"
+            )
+        )
+
+    def lineage(self) -> tuple[int, ...]:
+        return (*self._column("SELECT revision FROM epoch_ends"), self.position())
+
+    def start_epoch(self, epoch: int) -> None:
+        self.db.execute("INSERT INTO epoch_ends VALUES (?)", [self.position()])
+        self.db.execute("UPDATE device SET epoch = ?", [epoch])
+
     def visits(self) -> list[str]:
         """Withdrawals of consent, and then the most pressing first."""
         order = f"consented, {_PRESSING_FIRST}"

@@ -17,11 +17,12 @@ class _Overtaken(Exception):
 
 
 class Soundness(Journal):
-    def check(self) -> None:
-        """A table at a time, since a writer must wait for each."""
-        for table in self.db.table_names():
-            if self._column(f"PRAGMA integrity_check('{table}')") != ["ok"]:
-                raise DamagedStore(f"The database is damaged, in its table {table}.")
+    def check(self, in_use: bool = False) -> None:
+        """Writers must wait, so one in use is checked a table at a time."""
+        tables = ["sqlite_master", *self.db.table_names()]  # the first brings in the free pages
+        for part in [f"('{table}')" for table in tables] if in_use else [""]:
+            if self._column(f"PRAGMA integrity_check{part}") != ["ok"]:
+                raise DamagedStore("The database is damaged.")
 
     def copy_to(self, path: Path) -> None:
         restarts, last = 0, float("inf")
@@ -47,17 +48,6 @@ class Soundness(Journal):
         return not any(
             self._one(f"SELECT 1 FROM {t}") for t in ("patients", "arrivals", "erasures")
         )
-
-    def position(self) -> tuple[int, int]:
-        """The epoch, and how many events it has had."""
-        epoch, last = self.db.execute(
-            "SELECT epoch, (SELECT max(sequence) FROM events e "
-            "WHERE e.device = d.id AND e.epoch = d.epoch) FROM device d"
-        ).fetchone()
-        return epoch, last or 0
-
-    def start_epoch(self, epoch: int) -> None:
-        self.db.execute("UPDATE device SET epoch = ?", [epoch])
 
     def photographs(self) -> Iterator[str]:
         """Every one that should have a file."""

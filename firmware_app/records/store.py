@@ -5,11 +5,12 @@ import sqlite3
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, closing, contextmanager, suppress
 from pathlib import Path
+from uuid import UUID
 
 from sqlite_utils import Database
 
 from firmware_app.domain.errors import DamagedStore, StoreError
-from firmware_app.private_files import flush_folder
+from firmware_app.private_files import flush_folder, write_durably
 from firmware_app.records.board import Board
 from firmware_app.records.camps import Camps
 from firmware_app.records.erasure import Erasure
@@ -24,6 +25,7 @@ from firmware_app.records.transaction import writing
 from firmware_app.records.visits import Visits
 
 DATABASE = "eyecamp.db"
+ERASED = "erased"
 MADE = "store-made"
 """An empty file, by which a lost database is told from a new home."""
 _RESERVE_BYTES = 100 * 10**6
@@ -39,12 +41,7 @@ def open_store(home: Path) -> Iterator["Store"]:
             _create(path)
         connection = sqlite3.connect(path, timeout=_WAIT_FOR_LOCK_S, isolation_level=None)
         with closing(connection):
-            db = Database(connection, execute_plugins=False)
-            db.execute("PRAGMA synchronous = EXTRA")
-            db.execute("PRAGMA foreign_keys = ON")
-            db.execute("PRAGMA cache_spill = OFF")  # or a long import would lock readers out
-            db.execute("PRAGMA secure_delete = ON")
-            migrate(db)
+            db = _prepared(connection)
             if not (home / MADE).exists():
                 with suppress(OSError):  # a full disk must not keep anyone from the records
                     (home / MADE).touch(0o600)
@@ -56,6 +53,19 @@ def open_store(home: Path) -> Iterator["Store"]:
         raise kind(
             f"The store in {home} cannot be used: {error}. Nothing in it was changed."
         ) from error
+
+
+def _prepared(connection: sqlite3.Connection) -> Database:
+    try:
+        db = Database(connection, execute_plugins=False)
+        db.execute("PRAGMA synchronous = EXTRA")
+        db.execute("PRAGMA foreign_keys = ON")
+        db.execute("PRAGMA cache_spill = OFF")  # or a long import would lock readers out
+        db.execute("PRAGMA secure_delete = ON")
+        migrate(db)
+    except UnicodeDecodeError as error:  # SQLite's complaint quotes the damage
+        raise sqlite3.DatabaseError("its schema is malformed") from error
+    return db
 
 
 def is_corruption(error: BaseException | None) -> bool:
@@ -118,6 +128,8 @@ class Store:
             for sha256 in self.erasure.erase(patient, operator):
                 for shelf in (self.originals, self.pictures, self.copies):
                     shelf.remove(sha256)
+            # It outlives a damaged database, so that restoring a backup does not undo this.
+            write_durably(self.home / ERASED / str(UUID(patient)), b"")
 
     def changes_by_others(self) -> int:
         """A number that moves when another connection has written."""

@@ -34,7 +34,7 @@ def _captions(rgb: Rgb) -> Mask:
         *(cv2.morphologyEx(rgb, op, stroke) for op in (cv2.MORPH_TOPHAT, cv2.MORPH_BLACKHAT))
     )
     hard = cv2.morphologyEx(rgb, cv2.MORPH_GRADIENT, np.ones((3, 3), np.uint8))
-    ink = (_brightest(np.minimum(thin, hard)) > _STEP).view(np.uint8) & inside
+    ink = (_brightest(np.minimum(thin, hard)) > _STEP).view(np.uint8) & (inside > 0)
     words = cv2.morphologyEx(ink, cv2.MORPH_CLOSE, np.ones((5, 25), np.uint8))
     boxes = np.zeros(ink.shape, bool)
     for x, y, width, height, _ in cv2.connectedComponentsWithStats(words)[2][1:]:

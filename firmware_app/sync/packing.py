@@ -12,6 +12,7 @@ from firmware_app.domain import wire
 from firmware_app.domain.camp import Stage
 from firmware_app.domain.dossier import Dossier, Kind, Picture
 from firmware_app.domain.errors import InputError, PhotoError
+from firmware_app.domain.lineage import EPOCH_BITS
 from firmware_app.photo.camera_model import camera_model
 from firmware_app.records.journal import new_id
 from firmware_app.records.store import Store
@@ -22,6 +23,9 @@ GRADING_PX = 1600
 
 def post(store: Store, **parts: Any) -> wire.Post:
     marks, received = store.outbox.unchecked_marks(), store.mail.to_acknowledge()
+    *ends, last = store.outbox.lineage()
+    if ends:  # all of the present epoch is its own, even what a later message brings first
+        parts["lineage"] = (*ends, last | (2**EPOCH_BITS - 1))
     return wire.Post(
         new_id(), store.outbox.store_id, tuple(marks), received=tuple(received), **parts
     )

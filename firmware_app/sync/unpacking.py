@@ -1,14 +1,14 @@
 """Take in a reply: its receipts, verdicts and rosters, all or nothing."""
 
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import msgspec
 
 from firmware_app.domain import wire
 from firmware_app.domain.errors import InputError
 from firmware_app.domain.labels import Label
-from firmware_app.domain.notices import Briefing, FollowedUp, Forget, Graded, Notice
+from firmware_app.domain.notices import Briefing, FollowedUp, Forget, Graded, Notice, Withdrawn
 from firmware_app.domain.verdicts import Verdict
 from firmware_app.records.store import Store
 
@@ -75,6 +75,9 @@ def _heed(store: Store, notice: Notice) -> list[str]:
             return _take_verdict(store, verdict)
         case FollowedUp(visit=visit, outcome=outcome):
             store.visits.stand_followed_up(visit, outcome)
+        case Withdrawn(visit=visit) if store.visits.find(visit):
+            consent = replace(store.visits.consent(visit), remote_grading=False)
+            store.visits.change_consent(visit, consent)
         case Briefing(patient=patient) if not store.erasure.was_erased(patient):
             _take_briefing(store, notice)
             return ["People from rosters"]

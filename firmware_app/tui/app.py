@@ -15,7 +15,7 @@ from textual import events
 from textual.app import App
 from textual.message import Message
 
-from firmware_app.domain.errors import EyecampError, ModelError, StoreError
+from firmware_app.domain.errors import EyecampError
 from firmware_app.records.store import Store, is_corruption, open_store
 from firmware_app.screening.closing import open_camp
 from firmware_app.screening.courier import Courier
@@ -69,25 +69,25 @@ class Eyecamp(App[None]):
         super().__init__()
         self.animation_level = "none"
         self._open = ExitStack()
-        self.home, self._fault = home, fault
-        self.settings, self.message, self._status = settings_in(home), "", ""
+        self.home, self._fault = home, ""
+        self.settings, self.message, self._status = Settings(), "", ""
         self._sitting: ExitStack | None = None
         self._touched = _clocks()
         self.courier = Courier(home, lambda text: self.post_message(_Synced(text)))
-        if not fault:
-            self._open_store()
+        self._open_store()
+        self._fault = fault or self._fault
 
     def _open_store(self) -> None:
         self._open.close()
         try:
+            self.settings = settings_in(self.home)
             self.store, self._fault = self._open.enter_context(open_store(self.home)), ""
             policy_in(self.home)  # a faulty one is refused now, not in front of the first patient
-        except (StoreError, ModelError) as error:
+        except EyecampError as error:
             self._fault = str(error)
 
     def reopen(self) -> None:
         """After the store has been replaced."""
-        self.settings = settings_in(self.home)
         self._open_store()
         self.to_start()
         self.lock()
@@ -179,6 +179,10 @@ class Eyecamp(App[None]):
             self.desk, self.settings, lambda news: self.post_message(_Heard(news))
         )
         self.station.start()
+
+    def revive_station(self) -> None:
+        if self._sitting and not self.station.is_alive():
+            self._start_station()
 
     def change_settings(self, settings: Settings) -> None:
         if settings != self.settings:

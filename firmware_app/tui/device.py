@@ -21,6 +21,7 @@ from firmware_app.tui.page import Page, flow
 from firmware_app.tui.widgets import plain
 from firmware_app.upkeep import appliance, backup, restore, updates
 from firmware_app.upkeep.archive import BACKUPS
+from firmware_app.upkeep.settings_files import reset_unusable
 
 
 async def device(page: Page[Any], damaged: bool = False) -> None:
@@ -31,6 +32,7 @@ async def device(page: Page[Any], damaged: bool = False) -> None:
         *[(_restore, "Restore a backup")] * between_camps,
         *[(_start_afresh, "Set a damaged store aside, and start with an empty one")]
         * between_camps,
+        *[(_reset_settings, "Set damaged settings aside")] * damaged,
         (_models, "Update the models, or roll them back"),
         (leave, "Shut down" if appliance.is_appliance() else "Quit"),
     ]
@@ -121,6 +123,10 @@ async def _start_afresh(page: Page[Any]) -> None:
         await _replace_store(page, lambda: restore.start_afresh(page.eyecamp.home))
 
 
+async def _reset_settings(page: Page[Any]) -> None:
+    await _replace_store(page, lambda: reset_unusable(page.eyecamp.home))
+
+
 async def _replace_store(page: Page[Any], work: Callable[[], str]) -> None:
     await _slowly(page, work)
     page.eyecamp.reopen()
@@ -138,6 +144,7 @@ async def _models(page: Page[Any]) -> None:
         await _slowly(page, work)
         if isinstance(page, Rescue):
             page.eyecamp.reopen()
+        page.eyecamp.revive_station()
 
 
 class Rescue(Page[None]):

@@ -15,6 +15,7 @@ from firmware_app.tui.overview import CampOverview
 from firmware_app.tui.page import flow
 from firmware_app.tui.visit import VisitPage
 from firmware_app.tui.wording import VISIT_HEADINGS, earlier_lines, visit_row
+from firmware_app.upkeep.backup import state_in
 
 _NEW = "new"
 
@@ -39,6 +40,8 @@ class Queue(Finding[None]):
         waiting = desk.listed(desk.store.board.waiting(desk.camp))
         rows = [(visit.visit, visit_row(desk, visit, patient)) for visit, patient in waiting]
         notes = [f"! {warning}" for warning in warnings(desk)]
+        if (backup := state_in(desk.store.home)) and backup.failed:
+            notes.append("! The last backup failed. Try one under F9, to see why.")
         if recalls := desk.store.board.count_to_recall():
             notes.insert(0, f"! People to RECALL after grading: {recalls}. Press F5.")
         if held := desk.store.inbox.count_held():

@@ -17,15 +17,20 @@ from firmware_app.private_files import flush_folder, write_durably
 
 BACKUPS = Path("eyecamp", "backups")
 FORMAT = 1
+_INDEXES = ("index", "index-spare")  # FAT can lose a file that is being replaced
 _CHUNK_BYTES = 4 * 2**20
 _Inside = Annotated[str, msgspec.Meta(pattern=r"\A[^./][^/]*(/[^./][^/]*)*\Z")]
 _Chunk = Annotated[str, msgspec.Meta(pattern=r"\A[0-9a-f]{32}\Z")]
 
 
+class Unreadable(InputError):
+    """The fault is the device's, not the stick's."""
+
+
 class Index(msgspec.Struct, frozen=True):
     format: int
     store: str
-    position: tuple[int, int]
+    position: int
     day: str
     visits: int
     files: dict[_Inside, tuple[_Chunk, ...]]
@@ -44,13 +49,16 @@ class Archive:
 
     def index(self) -> Index | None:
         """None if it is missing, damaged or another key's."""
-        content = self._read(self.folder / "index")
+        content = next(filter(None, (self._read(self.folder / name) for name in _INDEXES)), None)
         if content and msgspec.msgpack.decode(content)["format"] > FORMAT:
             raise InputError("A newer eyecamp wrote this backup. Upgrade eyecamp.")
         return msgspec.msgpack.decode(content, type=Index) if content else None
 
     def save_index(self, index: Index) -> None:
-        self._write(self.folder / "index", msgspec.msgpack.encode(index))
+        content = msgspec.msgpack.encode(index)
+        for name in reversed(_INDEXES):
+            if self._read(self.folder / name) != content:
+                self._write(self.folder / name, content)
 
     def chunk(self, name: str) -> bytes | None:
         content = self._read(self._path(name))
@@ -62,16 +70,17 @@ class Archive:
     def put(self, file: Path) -> tuple[tuple[str, ...], str]:
         """Its chunks, each of which has been read back, and its SHA-256."""
         names, whole = [], hashlib.sha256()
-        with file.open("rb") as opened:
-            while content := opened.read(_CHUNK_BYTES):
-                whole.update(content)
-                names.append(name := _name(self.key, content))
-                if self.chunk(name) is None:
-                    self._write(self._path(name), content)
+        for content in _chunks_of(file):
+            whole.update(content)
+            names.append(name := _name(self.key, content))
+            if self.chunk(name) is None:
+                self._write(self._path(name), content)
         return tuple(names), whole.hexdigest()
 
-    def keep_only(self, index: Index) -> None:
-        """So that an erasure reaches the backup."""
+    def tidy(self) -> None:
+        """Delete what the index does not name, so that an erasure reaches the backup."""
+        if (index := self.index()) is None:
+            return
         wanted = {name for chunks in index.files.values() for name in chunks}
         for path in self._chunk_files():
             if path.name not in wanted:
@@ -96,6 +105,15 @@ class Archive:
                 os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
             return SecretBox(self.key).decrypt(file.read())
         return None
+
+
+def _chunks_of(file: Path) -> Iterator[bytes]:
+    try:
+        with file.open("rb") as opened:
+            while content := opened.read(_CHUNK_BYTES):
+                yield content
+    except OSError as error:
+        raise Unreadable(f"{file.name} cannot be read: {error.strerror}.") from error
 
 
 def _name(key: bytes, content: bytes) -> str:

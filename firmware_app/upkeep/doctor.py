@@ -94,7 +94,7 @@ def examine_device(
 
 
 def _database(store: Store) -> _Said:
-    store.soundness.check()
+    store.soundness.check(in_use=True)
     return _ok(f"Sound. Visits: {store.soundness.count_visits()}.")
 
 
@@ -205,7 +205,13 @@ def _sync(store: Store) -> _Said:
 def _backup(store: Store) -> _Said:
     state = backup.state_in(store.home)
     days, when = _since(state.at if state else 0)
-    behind = store.soundness.position() != (state and state.position)
+    behind = store.outbox.position() != (state and state.position)
+    if state and state.failed:
+        return (
+            Health.FAILED,
+            f"The last try failed. Before it: {when}.",
+            "Choose Back up, to see why.",
+        )
     if behind and days > _LONGEST_UNSAVED_DAYS:
         return Health.WARNING, f"Last: {when}.", "Put the backup stick in, and choose Back up."
     return _ok(f"Last: {when}.")

@@ -8,10 +8,11 @@ from pathlib import Path
 import msgspec
 
 from firmware_app.domain.errors import DamagedStore, InputError
+from firmware_app.domain.lineage import EPOCH_BITS
 from firmware_app.domain.recovery_key import RecoveryKey
-from firmware_app.private_files import flush_folder, write_durably
-from firmware_app.records.aside import JOURNAL, set_aside
-from firmware_app.records.store import DATABASE, MADE, open_store
+from firmware_app.private_files import flush_folder, make_folder, write_durably
+from firmware_app.records.aside import DATABASE_FILES, JOURNAL, set_aside
+from firmware_app.records.store import DATABASE, ERASED, MADE, Store, open_store
 from firmware_app.sync import enrolment
 from firmware_app.upkeep.archive import BACKUPS, Archive, Index
 from firmware_app.upkeep.backup import State, only_backup, save_state, state_in
@@ -22,7 +23,8 @@ _LAST_CLOCK_EPOCH = 2**20
 
 def backups_on(stick: Path, key: RecoveryKey) -> list[tuple[Archive, Index]]:
     """`stick` may also be one backup's own folder."""
-    folders = [index.parent for index in (*stick.glob("index"), *(stick / BACKUPS).glob("*/index"))]
+    indexes = (*stick.glob("index*"), *(stick / BACKUPS).glob("*/index*"))
+    folders = {index.parent for index in indexes}
     if not folders:
         raise InputError(f"There is no backup in {stick}.")
     archives = (Archive(folder, key.for_backups) for folder in sorted(folders))
@@ -57,10 +59,12 @@ def restore(home: Path, stick: Path, key: RecoveryKey) -> str:
             raise InputError("A sync is running. Try again in a minute.")
         epoch = _new_database(archive, index, bench)
         lost = _put_files_back(archive, index, home, keep_settings=damaged)
-        own = state_in(home)
-        save_state(home, State(own.key if own else key.for_backups, restored_from=index.position))
+        if (home / ERASED).exists():
+            _erase_again(home, bench)
+        own = state.key if (state := state_in(home)) else key.for_backups
+        save_state(home, State(own))
         if damaged:
-            kept = set_aside(home)
+            kept = set_aside(home, DATABASE_FILES)
         else:
             _require_unused(home)
             kept = None
@@ -69,9 +73,13 @@ def restore(home: Path, stick: Path, key: RecoveryKey) -> str:
         flush_folder(home)
     with suppress(OSError, InputError):  # the stick may be read-only
         archive.save_index(msgspec.structs.replace(index, restored_as=epoch))
+        top = archive.folder.resolve().parent
+        if top.match(str(BACKUPS)):  # so that the timer knows the stick under this device's key
+            make_folder(Archive.of(top.parents[1], own, index.store).folder)
     notes = [f"Restored {described(index)}."]
     notes += [f"The damaged database is kept in {kept}."] * bool(kept)
     notes += [f"Files that the stick no longer held whole: {lost}."] * bool(lost)
+    notes += ["New backups will need this device's own key."] * (own != key.for_backups)
     return " ".join(notes)
 
 
@@ -79,7 +87,9 @@ def start_afresh(home: Path) -> str:
     """The centre knows a device by its store, so the enrolment goes aside too."""
     if not is_damaged(home):
         raise InputError("The store is not damaged, so it stays.")
-    kept = set_aside(home, (enrolment.FILE, "overlays", "copies", "photographs", MADE))
+    kept = set_aside(
+        home, (*DATABASE_FILES, enrolment.FILE, "overlays", "copies", "photographs", MADE)
+    )
     return f"The store is now empty. The damaged one and its photographs are kept in {kept}."
 
 
@@ -100,11 +110,18 @@ def _new_database(archive: Archive, index: Index, bench: Path) -> int:
         file.flush()
         os.fsync(file.fileno())
     hours = min(int(time.time() - _EPOCHS_FROM_S) // 3600, _LAST_CLOCK_EPOCH)
-    epoch = max(index.position[0] + 1, index.restored_as + 1, hours)
+    epoch = max((index.position >> EPOCH_BITS) + 1, index.restored_as + 1, hours)
     with open_store(bench) as store, store.transaction():
-        store.soundness.start_epoch(epoch)
+        store.outbox.start_epoch(epoch)
         store.outbox.doubt_all_but([])  # the centre then repeats later verdicts and erasures
     return epoch
+
+
+def _erase_again(home: Path, bench: Path) -> None:
+    with open_store(bench) as restored:
+        store = Store(restored.db, home)
+        for patient in filter(store.people.exists, os.listdir(home / ERASED)):
+            store.erase(patient, "a restore")
 
 
 def _put_files_back(archive: Archive, index: Index, home: Path, keep_settings: bool) -> int:

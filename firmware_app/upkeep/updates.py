@@ -1,6 +1,7 @@
 """Install signed model updates, after a self-test, and roll them back."""
 
 import shutil
+from itertools import pairwise
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -65,14 +66,23 @@ def install(home: Path, file: Path) -> str:
 
 
 def install_waiting(home: Path) -> str:
-    """The update that a sync brought. Good or bad, it is fetched and tried only once."""
-    if not (file := installed.waiting(home)).exists():
-        return ""
-    file = file.rename(file.with_name(".tried"))
-    try:
-        return install(home, file)
-    finally:
-        file.unlink()
+    """The update that a sync brought.
+
+    A try that never ended may have been a power cut, or the update's own doing, so it gets two.
+    """
+    waiting = installed.waiting(home)
+    for before, file in pairwise([waiting, *map(waiting.with_name, (".tried", ".tried-twice"))]):
+        if before.exists():
+            before.rename(file)
+            try:
+                said = install(home, file)
+            except OSError:
+                file.rename(before)
+                raise
+            finally:
+                file.unlink(missing_ok=True)
+            return said
+    return ""
 
 
 def roll_back(home: Path) -> str:

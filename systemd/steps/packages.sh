@@ -2,7 +2,7 @@
 # What comes from apt and from PyPI, over a network or out of a folder that `collect` made.
 
 packages() {
-    printf '%s\n' python3-venv cryptsetup-bin dmsetup e2fsprogs systemd-timesyncd \
+    printf '%s\n' python3-venv cryptsetup-bin dmsetup e2fsprogs \
         cage foot seatd fonts-dejavu-core cups cups-client ipp-usb
     ! apt-cache "$@" show python3-picamera2 &>/dev/null || echo python3-picamera2
 }
@@ -19,7 +19,7 @@ install_packages() {
     apt-get "${options[@]}" update -qq
     mapfile -t wanted < <(packages "${options[@]}")
     echo "Installing the system's packages..."
-    DEBIAN_FRONTEND=noninteractive apt-get "${options[@]}" install -y -qq --no-upgrade \
+    DEBIAN_FRONTEND=noninteractive apt-get "${options[@]}" install -y -qq --no-upgrade --no-remove \
         --no-install-recommends "${wanted[@]}" >/dev/null
 }
 

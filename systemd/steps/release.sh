@@ -29,25 +29,28 @@ build_release() {
     sync && touch "$release/whole" && sync
 }
 
-switch_to() {
+files_of() {
+    [[ ! -d $1/root ]] || find "$1/root" -type f -printf '%P\n' | sort
+}
+
+switch_to() { # it is called in conditions, where a failure does not end the script
     local file mode
     while IFS= read -r file; do
         [[ $file == usr/* ]] && mode=755 || mode=644
-        install -D -m $mode "$1/root/$file" "/$file.new" && sync "/$file.new"
-        mv "/$file.new" "/$file"
-    done < <(find "$1/root" -type f -printf '%P\n')
-    ln -sfn "$1" "$OPT/next" && mv -T "$OPT/next" "$OPT/current" && sync
-    systemd-tmpfiles --create eyecamp.conf
-    systemctl daemon-reload
-    udevadm control --reload
+        cmp -s "$1/root/$file" "/$file" ||
+            { install -D -m $mode "$1/root/$file" "/$file.new" && sync "/$file.new" && mv "/$file.new" "/$file"; } ||
+            return 1
+    done < <(files_of "$1")
+    comm -13 <(files_of "$1") <(files_of "$OPT/current") | sed 's|^|/|' | xargs rm -f
+    ln -sfn "$1" "$OPT/next" && mv -T "$OPT/next" "$OPT/current" && sync &&
+        systemd-tmpfiles --create eyecamp.conf && systemctl daemon-reload && udevadm control --reload
 }
 
 settle_system() {
     systemctl --quiet set-default multi-user.target
     systemctl --quiet enable seatd eyecamp-ui eyecamp-{sync,backup}.timer eyecamp-power-off.path
     # Swap and crash reports would put patients' details on the plain disk.
-    systemctl --quiet mask getty@tty1.service swap.target dphys-swapfile.service apport.service
-    swapoff --all
+    systemctl mask getty@tty1.service swap.target dphys-swapfile.service apport.service 2>/dev/null
     ! getent group render >/dev/null || usermod --append --groups render eyecamp
     usermod --append --groups "$(stat -c %G /run/seatd.sock 2>/dev/null | grep -v root || echo video)" eyecamp
     sync
@@ -65,24 +68,26 @@ comes_up() {
 
 upgrade_to() {
     local new=$1 old db=$DATA/home/eyecamp.db kept=$DATA/before-upgrade.db
-    old=$(readlink "$OPT/current") || true
+    old=$(readlink "$OPT/before" || readlink "$OPT/current") || true # the first, after a power cut
     if [[ $new == "$old" ]] || ! systemctl is-active --quiet eyecamp-ui; then
         switch_to "$new"
     else
         trap 'systemctl start eyecamp-ui eyecamp-{sync,backup}.timer' EXIT
         systemctl stop eyecamp-{sync,backup}.{timer,service} eyecamp-ui
-        as_eyecamp "$old/venv/bin/eyecamp" records >/dev/null # settles a journal that a stop left
+        # Reading it settles any journal that the stop left.
+        as_eyecamp "$OPT/current/venv/bin/eyecamp" records >/dev/null
         cp -p "$db" "$kept"
+        ln -sfn "$old" "$OPT/before" && sync
         if ! { switch_to "$new" && comes_up; }; then
             systemctl stop eyecamp-ui
             # Bytes 60 to 63 hold the format. The old version cannot open a newer one.
             cmp -s -i 60 -n 4 "$db" "$kept" || { rm -f "$db-journal" && sync && mv "$kept" "$db"; }
-            rm -f "$kept"
             switch_to "$old"
+            rm -f "$kept" "$OPT/before"
             fail "The new version did not start, so the old one is back."
         fi
-        rm -f "$kept"
     fi
+    rm -f "$kept" "$OPT/before"
     settle_system
     [[ $new == "$old" ]] ||
         find "$OPT/releases" -mindepth 1 -maxdepth 1 ! -path "$new" ! -path "${old:-$new}" -exec rm -rf {} +

@@ -14,6 +14,10 @@ ask_new_passphrase() {
     fi
 }
 
+ask_passphrase() {
+    [[ -n ${passphrase:-} ]] || IFS= read -rs -p "This device's passphrase: " passphrase
+}
+
 format_vault() {
     local file=$1 size=$2 recovery=$3 cipher=(--cipher aes-xts-plain64)
     grep -qw aes /proc/cpuinfo || cipher=(--cipher "xchacha12,aes-adiantum-plain64" --key-size 256)
@@ -39,13 +43,24 @@ make_folders() {
     install -d -o root -g lp -m 710 "$1/spool"
 }
 
+unlock_vault() {
+    if [[ ! -e /dev/mapper/eyecamp ]]; then
+        ask_passphrase
+        open_vault "$VAULT" || fail "That is not this device's passphrase."
+    fi
+    sh "$here/root/usr/local/lib/eyecamp/mount-records"
+}
+
+discard_draft() { # only an install that was cut short leaves one, and it has never held records
+    [[ -e $VAULT.new && ! -e $VAULT ]] || return 0
+    ! mountpoint -q "$DATA" || umount "$DATA"
+    [[ ! -e /dev/mapper/eyecamp ]] || cryptsetup close eyecamp
+    rm "$VAULT.new"
+}
+
 make_vault() {
     local size_gb=$1 recovery draft=$VAULT.new
     echo "Making the encrypted volume..."
-    # A draft is left only by an install that was cut short, and has never held records.
-    ! mountpoint -q "$DATA" || umount "$DATA"
-    [[ ! -e /dev/mapper/eyecamp ]] || cryptsetup close eyecamp
-    rm -f "$draft"
     install -d -m 700 "$(dirname "$VAULT")" && install -d "$DATA"
     : "${size_gb:=$(($(df --output=avail -BG "$(dirname "$VAULT")" | tr -dc 0-9) - KEPT_FREE_GB))}"
     ((size_gb >= 1)) || fail "The disk has too little room."
@@ -63,15 +78,19 @@ make_vault() {
     sync && mv -nT "$draft" "$VAULT" && sync
 }
 
-make_usb_key() {
-    local key=$1/eyecamp-unlock.key
-    [[ $(findmnt -nvo SOURCE -T "$1") == /dev/[sm]* ]] || fail "$1 is not on a stick."
-    [[ -e $VAULT ]] || fail "The records are not encrypted, so there is nothing to unlock."
+require_stick() {
+    [[ $(findmnt -no FSTYPE -M "$1") =~ ^(vfat|exfat)$ && -w $1 ]] ||
+        fail "$1 is not the top of a writable FAT stick. An appliance writes only to one named EYECAMP."
     ! sh "$here/root/usr/local/lib/eyecamp/on-system-disk" "$(findmnt -nvo SOURCE -T "$1")" ||
         fail "$1 is on this device. The key must be on a stick that is carried apart."
+}
+
+make_usb_key() {
+    local key=$1/eyecamp-unlock.key
+    [[ -e $VAULT ]] || fail "The records are not encrypted, so there is nothing to unlock."
     [[ -e $key ]] || { (umask 077 && head -c 64 /dev/urandom >"$key") && sync; }
     ! cryptsetup open --test-passphrase --key-file "$key" "$VAULT" 2>/dev/null || return 0
-    [[ -n ${passphrase:-} ]] || IFS= read -rs -p "This device's passphrase: " passphrase
+    ask_passphrase
     add_key "$VAULT" "$passphrase" "$key"
     echo "The stick now unlocks this device. Carry it apart."
 }
