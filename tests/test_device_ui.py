@@ -11,14 +11,14 @@ from test_model_updates import make_update
 from firmware_app.cameras import drives
 from firmware_app.inference import installed
 from firmware_app.records.store import DATABASE
-from firmware_app.tui import device
+from firmware_app.tui import backups, device
 from firmware_app.upkeep import backup, updates
 
 
 @pytest.fixture
 def stick(tmp_path, monkeypatch):
     (stick := tmp_path / "stick").mkdir()
-    for module in (drives, device):
+    for module in (drives, device, backups):
         monkeypatch.setattr(module, "drives", lambda: [stick])
     return stick
 

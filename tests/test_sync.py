@@ -1,5 +1,6 @@
 """A device and a real centre: what goes, in what order, and what is left where."""
 
+import errno
 import hashlib
 import os
 import shutil
@@ -23,7 +24,9 @@ from firmware_app.domain.sealing import Token
 from firmware_app.domain.visit import Consent, EyeHistory, History, Symptom
 from firmware_app.records.store import open_store
 from firmware_app.screening import casework, intake, matching, registration
+from firmware_app.screening.day_summary import day_summary
 from firmware_app.screening.exports import export_to
+from firmware_app.screening.paperwork import save_summary
 from firmware_app.sync import enrolment, network, packing
 from firmware_app.sync.line import Line, Refused, Unwanted
 from firmware_app.sync.pruning import prune
@@ -51,6 +54,27 @@ def change(desk, visit, **changes):
 
 def files(centre):
     return sorted(path for path in (centre.home / "photographs").rglob("*") if path.is_file())
+
+
+def test_a_passing_read_fault_does_not_lose_a_photograph(enrolled, desk, seen, monkeypatch):
+    def crowded(*_):
+        raise OSError(errno.EMFILE, "Too many open files")
+
+    seen()
+    with monkeypatch.context() as patch:
+        patch.setattr(packing, "_content", crowded)
+        with pytest.raises(OSError, match="Too many"):
+            synced(desk)
+    assert (synced(desk).waiting, len(files(enrolled))) == (0, 6)
+
+
+def test_an_erasure_takes_the_day_summaries_that_name_the_person(desk):
+    check_in(desk, "Stays")
+    earlier = save_summary(desk.store.home, day_summary(desk, ""))
+    visit = check_in(desk, "Goes")
+    later = save_summary(desk.store.home, day_summary(desk, ""))
+    desk.store.erase(desk.store.visits.patient_of(visit), "Anita")
+    assert (earlier.exists(), later.exists()) == (True, False)
 
 
 def test_the_commands_from_screening_to_the_centres_list(tmp_path, eyes):

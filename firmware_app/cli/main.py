@@ -88,7 +88,7 @@ def _eyecamp(
     if context.invoked_subcommand is None:
         if not (sys.stdin.isatty() and sys.stdout.isatty()):
             raise InputError("The terminal UI needs a terminal. For the commands: eyecamp --help")
-        from firmware_app.tui.app import run
+        from firmware_app.tui.launch import run
 
         run()
 

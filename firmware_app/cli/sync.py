@@ -85,4 +85,4 @@ def erase(
             say(f"{name}, with {len(visits)} visits.")
             typer.confirm("Erase them for good?", abort=True)
         store.erase(found[0], getpass.getuser())
-    say("Erased. The next sync erases them at the centre. Reports and exports are not changed.")
+    say("Erased. The next sync erases them at the centre. Exports are not changed.")

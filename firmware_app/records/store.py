@@ -26,6 +26,7 @@ from firmware_app.records.visits import Visits
 
 DATABASE = "eyecamp.db"
 ERASED = "erased"
+NAMED = ".patients"
 MADE = "store-made"
 """An empty file, by which a lost database is told from a new home."""
 _RESERVE_BYTES = 100 * 10**6
@@ -128,6 +129,10 @@ class Store:
             for sha256 in self.erasure.erase(patient, operator):
                 for shelf in (self.originals, self.pictures, self.copies):
                     shelf.remove(sha256)
+            for named in self.home.glob(f"reports/*{NAMED}"):
+                if patient in named.read_text().split():
+                    named.with_suffix(".pdf").unlink(missing_ok=True)
+                    flush_folder(named.parent)
             # It outlives a damaged database, so that restoring a backup does not undo this.
             write_durably(self.home / ERASED / str(UUID(patient)), b"")
 

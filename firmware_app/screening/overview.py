@@ -86,24 +86,3 @@ def _has_jumped(latest_first: Sequence[bool], usual: float) -> bool:
     rate = (sum(earlier) + usual * RECENT) / (len(earlier) + RECENT)
     limit: float = RECENT * rate + 3 * (RECENT * rate * (1 - rate)) ** 0.5
     return sum(recent) > max(limit, 4)
-
-
-def summary_sections(desk: Desk, card: str) -> dict[str, list[str]]:
-    now = overview(desk)
-    referred: list[str] = []
-    untold: list[str] = []
-    for visit in desk.store.visits.all(desk.camp):
-        is_referred = visit.decision.is_referral and visit.day == desk.sitting.today
-        if is_referred or visit.stage is not Stage.TOLD:
-            who = desk.describe(desk.whose(visit))
-            line = f"{visit.decision.value.upper()}: {who}; {visit.reasons[0].text}"
-            (referred if visit.stage is Stage.TOLD else untold).append(line)
-    counts = [
-        f"{name}: {today} today, {whole} in all" for name, (today, whole) in now.counts.items()
-    ]
-    return {
-        "Counts": [f"Operator: {desk.sitting.operator}", *counts, *now.lines(), card],
-        "Warnings": warnings(desk),
-        "Not told": sorted(untold, reverse=True),
-        "Referred today": sorted(referred, reverse=True),
-    }

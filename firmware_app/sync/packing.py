@@ -1,8 +1,8 @@
 """Turn stored visits and photographs into what is sent."""
 
+import errno
 import hashlib
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
 from datetime import datetime
 from typing import Any
 
@@ -83,9 +83,14 @@ def dossier_of(store: Store, visit: str) -> Dossier:
 
 def file_content(store: Store, key: wire.FileKey) -> bytes | None:
     """None when the device no longer has it whole."""
-    with suppress(OSError, PhotoError):
+    try:
         return _content(store, key)
-    return None
+    except PhotoError:
+        return None
+    except OSError as error:
+        if error.errno in (errno.ENOENT, errno.EIO):
+            return None
+        raise  # it may pass, and the centre would stop waiting for good
 
 
 def _content(store: Store, key: wire.FileKey) -> bytes | None:

@@ -1,7 +1,6 @@
 """The app: the open store, the camera's thread, and the lock."""
 
 import asyncio
-import sys
 import time
 import traceback
 from contextlib import ExitStack, suppress
@@ -16,18 +15,16 @@ from textual.app import App
 from textual.message import Message
 
 from firmware_app.domain.errors import EyecampError
-from firmware_app.records.store import Store, is_corruption, open_store
+from firmware_app.records.store import Store, open_store
 from firmware_app.screening.closing import open_camp
 from firmware_app.screening.courier import Courier
 from firmware_app.screening.desk import PRACTICE, Desk
-from firmware_app.screening.home import home_folder, policy_in
+from firmware_app.screening.home import policy_in
 from firmware_app.screening.settings import Settings, save_settings, settings_in
-from firmware_app.terminal import libraries_hushed
-from firmware_app.tui.device import Rescue
 from firmware_app.tui.lock import Lock
 from firmware_app.tui.page import Page
-from firmware_app.tui.pictures import image_widget
 from firmware_app.tui.queue import Queue
+from firmware_app.tui.rescue import Rescue
 from firmware_app.tui.start import Start
 from firmware_app.tui.visit import VisitPage
 from firmware_app.tui.widgets import columns
@@ -69,22 +66,22 @@ class Eyecamp(App[None]):
         super().__init__()
         self.animation_level = "none"
         self._open = ExitStack()
-        self.home, self._fault = home, ""
+        self.home, self.fault = home, ""
         self.settings, self.message, self._status = Settings(), "", ""
         self._sitting: ExitStack | None = None
         self._touched = _clocks()
         self.courier = Courier(home, lambda text: self.post_message(_Synced(text)))
         self._open_store()
-        self._fault = fault or self._fault
+        self.fault = fault or self.fault
 
     def _open_store(self) -> None:
         self._open.close()
         try:
             self.settings = settings_in(self.home)
-            self.store, self._fault = self._open.enter_context(open_store(self.home)), ""
+            self.store, self.fault = self._open.enter_context(open_store(self.home)), ""
             policy_in(self.home)  # a faulty one is refused now, not in front of the first patient
         except EyecampError as error:
-            self._fault = str(error)
+            self.fault = str(error)
 
     def reopen(self) -> None:
         """After the store has been replaced."""
@@ -148,8 +145,8 @@ class Eyecamp(App[None]):
 
     def to_start(self) -> None:
         self._leave()
-        if self._fault:
-            self._show_only(Rescue(self._fault))
+        if self.fault:
+            self._show_only(Rescue())
         else:
             self._show_only(Start(self.store.camps.last_sitting(), self.settings))
 
@@ -251,17 +248,3 @@ class Eyecamp(App[None]):
         self.panic(
             Text(f"eyecamp stopped ({type(error).__name__}{where}). What was saved is safe.")
         )
-
-
-def run() -> None:
-    image_widget()
-    usual = sys.stderr
-    with libraries_hushed() as screen:
-        sys.stderr = sys.__stderr__ = screen  # type: ignore[misc, assignment]  # where Textual draws
-        try:
-            (app := Eyecamp(home_folder())).run(mouse=False)
-            if is_corruption(app.crash):
-                (app := Eyecamp(home_folder(), "The database is damaged.")).run(mouse=False)
-        finally:
-            sys.stderr = sys.__stderr__ = usual  # type: ignore[misc, assignment]
-    raise SystemExit(app.return_code)

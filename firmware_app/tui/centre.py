@@ -6,7 +6,7 @@ from textual.binding import Binding, BindingType
 
 from firmware_app.domain.errors import InputError
 from firmware_app.sync.enrolment import is_enrolled
-from firmware_app.tui.device import ask_for_stick
+from firmware_app.tui.backups import ask_for_stick
 from firmware_app.tui.dialogs import YES_NO, Answers, Field, Form, Menu, filled
 from firmware_app.tui.finding import Finding, Listing
 from firmware_app.tui.page import Page, flow

@@ -10,9 +10,9 @@ from textual.widgets import Static
 
 from firmware_app.reports.printing import Paper, PrintError, print_pdf
 from firmware_app.screening.closing import close_camp, loose_ends
+from firmware_app.screening.day_summary import Summary, day_summary
 from firmware_app.screening.overview import (
     overview,
-    summary_sections,
     warnings,
 )
 from firmware_app.tui.dialogs import Answers, Field, Form, Menu, confirmation
@@ -47,10 +47,7 @@ class CampOverview(Page[None]):
 
     async def _summary(self) -> str:
         desk, card = self.desk, await self._card()
-        title = (
-            "PRACTICE. " * desk.practice + f"eyecamp: {desk.sitting.place}, {desk.sitting.today}"
-        )
-        path = await asyncio.to_thread(_save, desk.store.home, title, summary_sections(desk, card))
+        path = await asyncio.to_thread(_save, desk.store.home, day_summary(desk, card))
         return f"{card}\nThe summary is saved as {path}{await print_a4(self, path)}"
 
     @flow
@@ -81,10 +78,10 @@ class CampOverview(Page[None]):
             self.eyecamp.to_start()
 
 
-def _save(home: Path, title: str, sections: dict[str, list[str]]) -> Path:
+def _save(home: Path, summary: Summary) -> Path:
     from firmware_app.screening.paperwork import save_summary  # slow to import
 
-    return save_summary(home, title, sections)
+    return save_summary(home, summary)
 
 
 async def print_a4(page: Page[None], path: Path) -> str:

@@ -110,8 +110,11 @@ class Page(Screen[_Result | None]):
             with open_store(home) as store:
                 return str(work(store))
 
+        await self.slowly(run)
+
+    async def slowly(self, work: Callable[[], str]) -> None:
         self.say("Working...")
-        self.say(await asyncio.to_thread(run))
+        self.say(await asyncio.to_thread(work))
 
 
 def flow(
