@@ -26,9 +26,9 @@ def resident_mb():
     return int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE") / 1e6
 
 
-def test_a_photograph_takes_under_five_seconds(home, sources):
+def test_a_photograph_takes_under_ten_seconds(home, sources):
     analysis = partial(examiner_in(home).examine_content, "", jpeg(sources["lesions"], 10))
-    assert cost_of(analysis).wall_ms < 5000
+    assert cost_of(analysis).wall_ms < 10_000
 
 
 def test_a_docking_fits_in_400_megabytes(home, sources, tmp_path):

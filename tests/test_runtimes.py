@@ -34,6 +34,15 @@ def test_the_shipped_bundle_gives_its_known_answers(runtime):
     assert (json_lines(done)[0]["decision"], done.stderr) == ("routine", "")
 
 
+@pytest.mark.parametrize("runtime", Runtime)
+def test_four_cores_give_the_same_logits_as_two(runtime, retina, monkeypatch):
+    logits = []
+    for cores in (2, 4):
+        monkeypatch.setattr("os.cpu_count", lambda cores=cores: cores)
+        logits.append(load_networks(runtime=runtime).survey(np.asarray(retina.resize((320, 320)))))
+    assert np.array_equal(*logits)
+
+
 def test_a_gpu_comes_first_and_no_cloud_provider_is_ever_used():
     offered = ["Azure", "CPU", "CUDA", "Tensorrt"]
     chosen = providers([f"{name}ExecutionProvider" for name in offered])

@@ -1,5 +1,6 @@
 """The model bundle: a folder of networks and fitted numbers, checked against its manifest."""
 
+import os
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass, fields
@@ -62,14 +63,15 @@ def load_bundle(folder: Path = SHIPPED, runtime: Runtime = Runtime.ONNX) -> Bund
 
 def load_networks(folder: Path = SHIPPED, runtime: Runtime = Runtime.ONNX) -> Networks:
     load = _loader(runtime)
+    threads = 2 if (os.cpu_count() or 1) >= 4 else 1  # two photographs run side by side
     files = {each.name: checked(folder, each.name + runtime.ending) for each in fields(Networks)}
     # No decision needs this one, and it takes more memory than all the rest.
-    patches = cache(partial(load, files.pop("exudate_patches")))
-    loaded = {name: load(content) for name, content in files.items()}
+    patches = cache(partial(load, files.pop("exudate_patches"), threads))
+    loaded = {name: load(content, threads) for name, content in files.items()}
     return Networks(**loaded, exudate_patches=lambda picture: patches()(picture))
 
 
-def _loader(runtime: Runtime) -> Callable[[bytes], Network]:
+def _loader(runtime: Runtime) -> Callable[[bytes, int], Network]:
     """Only the runtime in use is imported."""
     if runtime is Runtime.LITERT:
         from firmware_app.inference.litert_network import LiteRtNetwork

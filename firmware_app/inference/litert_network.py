@@ -11,9 +11,9 @@ from firmware_app.terminal import libraries_hushed
 class LiteRtNetwork:
     """For one thread at a time."""
 
-    def __init__(self, content: bytes) -> None:
+    def __init__(self, content: bytes, threads: int = 1) -> None:
         with libraries_hushed():
-            self._interpreter = Interpreter(model_content=content, num_threads=1)
+            self._interpreter = Interpreter(model_content=content, num_threads=threads)
             self._interpreter.allocate_tensors()
         (given,), (result,) = (
             self._interpreter.get_input_details(),

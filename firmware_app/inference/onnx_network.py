@@ -25,11 +25,10 @@ def providers(available: Sequence[str]) -> list[tuple[str, dict[str, object]]]:
 
 
 class OnnxNetwork:
-    """One thread a network: photographs run side by side instead, which wastes nothing."""
-
-    def __init__(self, content: bytes) -> None:
+    def __init__(self, content: bytes, threads: int = 1) -> None:
         options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1
+        options.intra_op_num_threads = threads
+        options.add_session_config_entry("session.intra_op.allow_spinning", "0")
         options.log_severity_level = 3
         options.enable_mem_pattern = False  # it would hold a second copy of the working memory
         chosen = providers(onnxruntime.get_available_providers())

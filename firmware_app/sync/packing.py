@@ -88,9 +88,9 @@ def file_content(store: Store, key: wire.FileKey) -> bytes | None:
     except PhotoError:
         return None
     except OSError as error:
-        if error.errno in (errno.ENOENT, errno.EIO):
-            return None
-        raise  # it may pass, and the centre would stop waiting for good
+        if error.errno in (errno.EMFILE, errno.ENFILE, errno.ENOMEM):
+            raise  # it will pass, and the centre would stop waiting for good
+        return None
 
 
 def _content(store: Store, key: wire.FileKey) -> bytes | None:
