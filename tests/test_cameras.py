@@ -1,6 +1,7 @@
 """Video cameras, DICOM files and the DICOM receiver."""
 
 import io
+import os
 import shutil
 import socket
 import subprocess
@@ -43,6 +44,20 @@ def dicom(picture, form="RGB", side="L"):
     content = io.BytesIO()
     made.save_as(content, enforce_file_format=True)
     return content.getvalue()
+
+
+def test_a_resting_folder_is_not_listed_until_something_stirs(tmp_path, shots, monkeypatch):
+    monkeypatch.setattr(folders, "SETTLE_S", 0)
+    monkeypatch.setattr(folders, "_RESTS", 10**9)
+    (deep := tmp_path / "a" / "empty").mkdir(parents=True)
+    os.utime(deep, (0, 0))
+    camera = folders.WatchedFolder(tmp_path)
+    assert camera.ready() == camera.ready() == []
+    with monkeypatch.context() as patch:
+        patch.setattr(camera, "_files", lambda: pytest.fail("it was listed"))
+        assert camera.ready() == []
+    (deep / "1.jpg").write_bytes(shots["left"])
+    assert [file.name for file in camera.ready()] == ["a/empty/1.jpg"]
 
 
 @pytest.mark.parametrize("form", ["RGB", "YBR_FULL", "JPEG"])

@@ -108,7 +108,7 @@ def test_the_ui_opens_no_connection_and_stays_at_home(traced, home, tmp_path, sh
     monkeypatch.setattr(console, "EYECAMP", traced[0])
     monkeypatch.setattr(camp_day, "IDLE_S", 0.1)
     rows = list(camp_day.ui_rows(home, tmp_path, [shots["right"], shots["left"]], people=2))
-    assert rows[-1].name == "8 photographs to 2 slips"
+    assert rows[-2].name == "8 photographs to 2 slips"
     require_confined(traced[1](), home)
 
 

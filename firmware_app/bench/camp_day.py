@@ -16,7 +16,8 @@ from firmware_app.screening.registration import Registration, check_in
 from firmware_app.screening.settings import Settings, save_settings
 
 _TODAY = date(2027, 3, 25)
-IDLE_S = 10
+IDLE_S = 15.0
+_A_FULL_CARD = 1200
 
 
 def ui_rows(home: Path, work: Path, eyes: list[bytes], people: int = 10) -> Iterator[Row]:
@@ -42,14 +43,20 @@ def ui_rows(home: Path, work: Path, eyes: list[bytes], people: int = 10) -> Iter
         ui.type(f"\r\r{_TODAY}\r", "Is today")
         ui.idle(0.5)
         ui.type("\r", "no card")
-        ui.idle(1)
-        ui.lap()
-        ui.idle(IDLE_S)
-        idle = ui.lap()
-        yield idle.row("ui", "idle", f"{idle.processor_ms / idle.wall_ms:.1%} of a core")
+        yield _idle(ui, "idle")
         (work / "card").rename(work / "docked" / "card")
         ui.type("", " slip")
         for _ in ids:
             ui.type("\r", "F4 Slip")
             ui.type(F4, "Slip sent to the printer")
         yield ui.lap().row("ui", f"{4 * people} photographs to {people} slips")
+        fill(work / "docked/card/DCIM", b"", [f"{n // 100}/{n}.txt" for n in range(_A_FULL_CARD)])
+        yield _idle(ui, f"idle, {_A_FULL_CARD} files on the card")
+
+
+def _idle(ui: Console, name: str) -> Row:
+    ui.idle(IDLE_S / 4)
+    ui.lap()
+    ui.idle(IDLE_S)
+    cost = ui.lap()
+    return cost.row("ui", name, f"{cost.processor_ms / cost.wall_ms:.1%} of a core")

@@ -67,7 +67,7 @@ def _commands(home: Path, content: bytes) -> Iterator[Row]:
     (file := home.with_name("photograph.jpg")).write_bytes(content)
     screen = ["screen", "--patient", "007", "--right", file, "--left-missing", "absent"]
     yield command_cost(home, screen).row("command", "screen")
-    for name in ("--help", "records", "doctor"):
+    for name in ("--help", "records"):
         yield command_cost(home, [name]).row("command", name)
 
 

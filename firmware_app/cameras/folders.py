@@ -16,6 +16,8 @@ SETTLE_S = 0.8
 PATIENCE_S = 30.0
 _UNFINISHED = (".part", ".partial", ".tmp", ".temp", ".crdownload", ".filepart")
 _SAMPLE_BYTES = 32768
+_RESTS = 400  # times as long as the listing took
+_LONGEST_REST_S = 15
 
 
 @dataclass
@@ -31,6 +33,8 @@ class WatchedFolder(Camera):
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self._seen: dict[Path, _Seen] = {}
+        self._folders: list[Path] = []
+        self._rest: tuple[float, object] = (0, None)
 
     def _roots(self) -> list[Path]:
         there = os.path.isdir(self.folder)
@@ -46,14 +50,22 @@ class WatchedFolder(Camera):
         }
 
     def ready(self) -> list[CameraFile]:
+        """A full card takes a while to list, so one where nothing stirs is listed seldom."""
+        stamps = [_stamp(folder) for folder in (*self._roots(), *self._folders)]
+        if time.monotonic() < self._rest[0] and stamps == self._rest[1]:
+            return []
+        began, ready = time.thread_time(), self._list()
+        self._folders = [Path(folder) for root in self._roots() for folder, _, _ in os.walk(root)]
+        rest_s = min(_RESTS * (time.thread_time() - began), _LONGEST_REST_S)
+        self._rest = (0 if ready or self.settling else time.monotonic() + rest_s, stamps)
+        return ready
+
+    def _list(self) -> list[CameraFile]:
         before, self._seen, now = self._seen, {}, time.monotonic()
         ready, self.settling = [], 0
         for path, name in self._files().items():
-            try:
-                status = path.stat()
-            except OSError:  # unplugged just now
+            if not (state := _stamp(path)):
                 continue
-            state = (status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino)
             seen = before.get(path)
             self._seen[path] = seen = seen if seen and seen.state == state else _Seen(state, now)
             if seen.done:
@@ -92,6 +104,14 @@ class Card(WatchedFolder):
         roots += [top for top in self._mount_points if top.name.upper() == "DCIM" and top.is_dir()]
         self.status = "card is in" if roots else NO_CARD
         return roots
+
+
+def _stamp(path: Path) -> tuple[int, ...]:
+    try:
+        status = path.stat()
+    except OSError:  # unplugged just now
+        return ()
+    return status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino
 
 
 def _in_counting_order(path: str) -> str:

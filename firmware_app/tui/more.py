@@ -5,7 +5,9 @@ from collections.abc import Awaitable, Callable
 from pathlib import Path
 from typing import Any
 
+from firmware_app.cameras.drives import drives, sticks
 from firmware_app.domain.errors import InputError
+from firmware_app.screening.home import unused_path
 from firmware_app.tui import settings
 from firmware_app.tui.centre import Erase, centre
 from firmware_app.tui.device import device, leave
@@ -72,10 +74,22 @@ def _path(answers: Answers) -> Answers:
     return answers
 
 
+def _a_table() -> str:
+    files = (file for drive in drives() for file in sorted(drive.glob("[!.]*")))
+    return next((str(file) for file in files if file.suffix.lower() in (".csv", ".xlsx")), "")
+
+
+def _a_new_name() -> str:
+    return next((str(unused_path(stick, "results", ".csv")) for stick in sticks()), "")
+
+
 async def _import(page: Page[Any]) -> None:
     from firmware_app.screening.roster import import_roster
 
-    fields = [Field("path", "CSV or xlsx file"), Field("order", "Date order", "unknown", _ORDERS)]
+    fields = [
+        Field("path", "CSV or xlsx file", await asyncio.to_thread(_a_table)),
+        Field("order", "Date order", "unknown", _ORDERS),
+    ]
     if answers := await page.ask(Form("\nImport a list of patients\n", fields, _path)):
         path, today = Path(answers["path"]).expanduser(), page.desk.sitting.today
         day_first = {"day": True, "month": False}.get(answers["order"])
@@ -86,13 +100,14 @@ async def _export(page: Page[Any]) -> None:
     from firmware_app.screening.exports import export_to
 
     fields = [
-        Field("path", "Save as"),
+        Field("path", "Save as", await asyncio.to_thread(_a_new_name)),
         Field("hidden", "De-identified, with photos?", "no", YES_NO),
     ]
     if answers := await page.ask(
         Form("\nExport the results. They are patient data.\n", fields, _path)
     ):
         path, hidden = Path(answers["path"]).expanduser(), answers["hidden"] == "yes"
+        path = path.with_suffix("") if hidden and path.suffix == ".csv" else path  # a folder
         await page.in_the_background(lambda store: export_to(store, path, hidden))
 
 

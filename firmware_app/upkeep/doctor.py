@@ -75,7 +75,11 @@ def examine_device(
         ("clock", lambda: stored(_clock), first),
         ("temperature", _temperature, ""),
         ("power", _power, ""),
-        ("camera", lambda: _camera(home, camera_status), "Then check its setting, under More."),
+        (
+            "camera",
+            lambda: _camera(home, camera_status),
+            "If the UI has it open, check from there.",
+        ),
         ("sync", lambda: stored(_sync), first),
         ("backup", lambda: stored(_backup), first),
     ]
