@@ -32,4 +32,4 @@ def choose_runtime(home: Path) -> Iterator[Row]:
 def _cost(home: Path, runtime: Runtime) -> Cost:
     examiner = examiner_in(home, runtime=runtime)
     self_test(bundle_folder(home), runtime, examiner.bundle)
-    return cost_of(partial(examiner.examine, str(sample.PHOTOGRAPH)))
+    return cost_of(partial(examiner.examine, str(sample.PHOTOGRAPH)), 3)
