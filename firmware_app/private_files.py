@@ -17,7 +17,8 @@ def write_privately(path: Path, content: bytes) -> None:
             file.write(content)
             file.flush()
             os.fsync(handle)
-        Path(partial).replace(path)
+            Path(partial).replace(path)
+            os.fsync(handle)  # FAT keeps a file's length with its name, and the new one says 0
     finally:
         Path(partial).unlink(missing_ok=True)
 
@@ -67,6 +68,7 @@ def staged(target: Path) -> Iterator[Path]:
         with tempfile.TemporaryDirectory(dir=target.parent, prefix=".") as folder:
             yield Path(folder) / "export"
             (Path(folder) / "export").rename(target)
+        flush_folder(target)  # FAT needs it, even for a file
         flush_folder(target.parent)
     except OSError as error:
         raise InputError(f"The export to {target} failed: {error.strerror}.") from error

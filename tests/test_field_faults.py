@@ -104,6 +104,20 @@ def test_screening_is_flushed_before_it_is_shown_and_stays_at_home(runtime, trac
     assert (unflushed, flushes > 10) == (set(), True)
 
 
+@pytest.mark.parametrize("command", [["backup", "."], ["export", "all.csv"]], ids=" ".join)
+def test_a_file_is_flushed_under_its_last_name_as_fat_needs(command, traced, desk, seen, tmp_path):
+    seen()
+    (stick := tmp_path / "stick").mkdir()
+    subprocess.run([*traced[0], command[0], stick / command[1]], check=True, capture_output=True)
+    renamed, flushed = set(), set()
+    for call, given, _ in traced[1]():
+        if call.startswith("rename"):
+            renamed.add(names_changed(call, given)[1])
+        elif call == "fsync":
+            flushed |= renamed & {Path(*re.findall(r"<([^>]+)>", given))}
+    assert flushed == renamed != set()
+
+
 def test_the_ui_opens_no_connection_and_stays_at_home(traced, home, tmp_path, shots, monkeypatch):
     monkeypatch.setattr(console, "EYECAMP", traced[0])
     monkeypatch.setattr(camp_day, "IDLE_S", 0.1)
