@@ -40,9 +40,9 @@ def visits_in(home):
         return list(store.visits.all())
 
 
-def spoil_a_table(store):
+def spoil_a_table(store, table="visits"):
     (page,) = store.db.execute(
-        "SELECT rootpage FROM sqlite_master WHERE name = 'visits'"
+        "SELECT rootpage FROM sqlite_master WHERE name = ?", [table]
     ).fetchone()
     with (store.home / DATABASE).open("r+b") as file:
         file.seek((page - 1) * 4096)

@@ -1,13 +1,15 @@
 """Health, backups, models and shutting down, by key presses."""
 
 import re
+from contextlib import closing
 
 import pytest
 from driver import work
-from test_backup import KEY
+from test_backup import KEY, spoil_a_table
 from test_model_updates import KEY as PUBLISHER
 from test_model_updates import make_update
 
+from firmware_app.bench import console
 from firmware_app.cameras import drives
 from firmware_app.inference import installed
 from firmware_app.records.store import DATABASE
@@ -81,6 +83,15 @@ def test_damaged_settings_are_put_right_without_a_shell(name, home):
         await t.see(f"stand in for {name}", "Start a camp")
 
     work(home, steps)
+
+
+def test_damage_that_shows_only_in_use_leads_to_the_rescue_screen(desk, home, monkeypatch):
+    spoil_a_table(desk.store, "camp_log")
+    monkeypatch.setattr(console, "_PATIENCE_S", 30)
+    with closing(console.Console(home)) as ui:
+        ui.type("", "SCREENING CANNOT START")
+        ui.type("\x1bOR", "Restore a backup")
+    assert not list(home.glob("damaged-*"))
 
 
 @pytest.mark.parametrize("way", ["restore", "afresh"])
