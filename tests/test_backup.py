@@ -246,6 +246,32 @@ def test_a_restore_undoes_nothing_that_reached_the_centre_after_the_backup(
     assert len(files(enrolled)) == 6
 
 
+@pytest.mark.parametrize("by", [["lost"], ["restored"], ["lost", "restored"]], ids=" and ".join)
+def test_a_withdrawn_photograph_clears_nobody_whichever_side_of_a_restore_withdrew_it(
+    by, enrolled, desk, seen, photograph, stick, tmp_path
+):
+    def go_on(at, side, number):
+        if side in by:
+            wrong = at.store.visits.photographs(visit)[number]
+            casework.withdraw(at, visit, wrong, "another person's")
+            withdrawn.add(wrong.sha256)
+            if len(by) == 2:  # so that each side, alone, is routine again
+                casework.attach(at, visit, photograph(at, wrong.eye.value))
+        casework.redecide(at, visit)
+        synced(at)
+
+    visit, withdrawn = seen(), set()
+    synced(desk)
+    backup.back_up(desk.store, stick)
+    go_on(desk, "lost", 0)
+    restore.restore(tmp_path / "new", stick, KEY)
+    with open_store(tmp_path / "new") as store:
+        go_on(replace(desk, store=store), "restored", 1)
+    assert [case["decision"] for case in enrolled.cases()] == ["retake"]
+    held = {original for (original,) in enrolled.rows("SELECT original FROM @photograph")}
+    assert (len(held), held & withdrawn) == (len(by), set())
+
+
 def spoil_the_free_pages(store):
     store.db.executescript("CREATE TABLE t AS SELECT zeroblob(50000); DROP TABLE t")
     with (store.home / DATABASE).open("r+b") as file:

@@ -14,7 +14,7 @@ from central_grading.programme.erasure import recall_rosters, release, withdraw
 from firmware_app.domain.camp import FollowUp
 from firmware_app.domain.dossier import Dossier, Noted
 from firmware_app.domain.labels import lookup_key
-from firmware_app.domain.lineage import includes, reconciled
+from firmware_app.domain.lineage import includes, reconciled, shown
 from firmware_app.domain.notices import Forget, Withdrawn
 from firmware_app.domain.person import name_words
 from firmware_app.domain.verdicts import UNSEEN_CODES, from_photographs
@@ -68,9 +68,11 @@ def _with_what_was_lost(case: Case, parcel: Parcel, lineage: Sequence[int]) -> P
             for each in case.revisions.all()
             if not includes(lineage[-1:], each.number)
         }
-        known = {picture.original for each in before.values() for picture in each.pictures}
+        shared = shown(*(each for number, each in before.items() if number not in lost))
         restored = msgspec.json.decode(content, type=Dossier)
-        content = msgspec.json.encode(reconciled(before[max(lost)], restored, known))
+        content = msgspec.json.encode(
+            reconciled(before[max(lost)], restored, shared, shown(*before.values()))
+        )
     return Parcel(parcel.visit, revision, content)
 
 
@@ -93,9 +95,7 @@ def _store(case: Case, parcel: Parcel, dossier: Dossier) -> None:
     case.opinion = from_photographs(dossier.decision).value
     case.ungradable = bool(dossier.decision.codes & UNSEEN_CODES)
     case.told, case.research = dossier.told, dossier.research
-    was, now = (
-        {(p.original, p.eye) for p in d.pictures} if d else set() for d in (before, dossier)
-    )
+    was, now = shown(before) if before else set(), shown(dossier)
     select(case, photographs_changed=bool(before) and was != now)
     if (verdict := case.verdict) and before:
         if was and not {original for original, _ in was} & {original for original, _ in now}:

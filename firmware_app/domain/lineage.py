@@ -3,11 +3,16 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from firmware_app.domain.decisions import Outcome
+from firmware_app.domain.decisions import Decision, Outcome, Reason
 from firmware_app.domain.dossier import Dossier
+from firmware_app.domain.findings import Eye
 
 EPOCH_BITS = 40
 """A revision is its epoch above this many bits of sequence."""
+Shown = tuple[str, Eye]
+_UNSEEN = Decision(
+    Outcome.RETAKE, (Reason("unusable", Outcome.RETAKE, "a photograph was withdrawn"),)
+)
 
 
 def includes(lineage: Sequence[int], revision: int) -> bool:
@@ -17,17 +22,31 @@ def includes(lineage: Sequence[int], revision: int) -> bool:
     )
 
 
-def reconciled(lost: Dossier, restored: Dossier, known: set[str]) -> Dossier:
-    """Nothing is taken away on a restored device's word. `known` originals predate its restore."""
-    own, earlier = restored.decision.outcome, lost.decision.outcome
-    if earlier.is_referral:
-        stands = own.rank <= earlier.rank
-    else:
-        stands = own.is_referral or earlier is Outcome.RETAKE
+def reconciled(lost: Dossier, restored: Dossier, shared: set[Shown], sent: set[Shown]) -> Dossier:
+    """Each side's additions and withdrawals of photographs hold, and the more pressing referral.
+
+    `sent` is all that came before the restore, and `shared` the part that was in the backup.
+    """
+    withdrawn = shared - shown(restored)
+    pictures = (
+        *(p for p in lost.pictures if (p.original, p.eye) not in withdrawn),
+        *(p for p in restored.pictures if (p.original, p.eye) not in sent),
+    )
+    kept = {(p.original, p.eye) for p in pictures}
+    sides = (restored, lost)
+    referring = [side for side in sides if side.decision.outcome.is_referral]
+    cleared = [s for s in sides if s.decision.outcome is Outcome.ROUTINE and shown(s) <= kept]
+    base = min(referring or cleared or sides, key=lambda side: side.decision.outcome.rank)
+    unseen = base.decision.outcome is Outcome.ROUTINE and not cleared
     return replace(
-        restored if stands else lost,
+        base,
+        decision=_UNSEEN if unseen else base.decision,
         person=restored.person or lost.person,
         research=restored.research and lost.research,
-        pictures=(*lost.pictures, *(p for p in restored.pictures if p.original not in known)),
+        pictures=pictures,
         follow_up=restored.follow_up or lost.follow_up,
     )
+
+
+def shown(*dossiers: Dossier) -> set[Shown]:
+    return {(picture.original, picture.eye) for each in dossiers for picture in each.pictures}
