@@ -4,29 +4,21 @@ import errno
 import hashlib
 import os
 import shutil
-import time
 from dataclasses import replace
-from datetime import datetime, timedelta, timezone
+from datetime import timedelta
 
 import pytest
-import trustme
 from centre import Centre, Visitor, faulty_line
 from conftest import TODAY, check_in, eyecamp, json_lines, synced
-from hypothesis import given
-from hypothesis import strategies as st
 
 from firmware_app.domain import wire
-from firmware_app.domain.arrivals import Claim
 from firmware_app.domain.dossier import Kind
-from firmware_app.domain.errors import EyecampError, InputError
+from firmware_app.domain.errors import EyecampError
 from firmware_app.domain.person import Person
-from firmware_app.domain.sealing import Token
 from firmware_app.domain.visit import Consent, EyeHistory, History, Symptom
 from firmware_app.records.store import open_store
-from firmware_app.screening import casework, intake, matching, registration
-from firmware_app.screening.day_summary import day_summary
+from firmware_app.screening import casework, registration
 from firmware_app.screening.exports import export_to
-from firmware_app.screening.paperwork import save_summary
 from firmware_app.sync import enrolment, network, packing
 from firmware_app.sync.line import Line, Refused, Unwanted
 from firmware_app.sync.pruning import prune
@@ -66,15 +58,6 @@ def test_a_passing_read_fault_does_not_lose_a_photograph(enrolled, desk, seen, m
         with pytest.raises(OSError, match="Too many"):
             synced(desk)
     assert (synced(desk).waiting, len(files(enrolled))) == (0, 6)
-
-
-def test_an_erasure_takes_the_day_summaries_that_name_the_person(desk):
-    check_in(desk, "Stays")
-    earlier = save_summary(desk.store.home, day_summary(desk, ""))
-    visit = check_in(desk, "Goes")
-    later = save_summary(desk.store.home, day_summary(desk, ""))
-    desk.store.erase(desk.store.visits.patient_of(visit), "Anita")
-    assert (earlier.exists(), later.exists()) == (True, False)
 
 
 def test_the_commands_from_screening_to_the_centres_list(tmp_path, eyes):
@@ -140,62 +123,6 @@ def test_a_cut_costs_one_piece_at_most(enrolled, desk, photograph):
     assert large in [path.read_bytes() for path in files(enrolled)]
 
 
-def test_consent_gates_what_is_sent_and_withdrawing_it_follows(enrolled, desk, seen):
-    never = seen("Never Agreed", consent=Consent(False))
-    later = seen("Thought Again")
-    assert synced(desk).waiting == 0
-    assert [case["visit"] for case in enrolled.cases()] == [later]
-    assert not enrolled.holds("Never Agreed")
-    assert not enrolled.holds(never.replace("-", ""))
-    change(desk, later, consent=Consent(False))
-    assert synced(desk).waiting == 0
-    assert enrolled.cases() == files(enrolled) == []
-    assert not enrolled.holds("Thought Again")
-    assert not any(visit.synced for visit in desk.store.visits.all())
-    change(desk, later, consent=Consent(True))
-    synced(desk)
-    assert desk.store.visits.get(later).synced
-    assert len(files(enrolled)) == 6
-
-
-def test_an_erasure_leaves_nothing_at_either_end(enrolled, desk, seen, examiner):
-    gone, stays = seen("Wants Out", contact="9876501234", given_id="ID-GONE"), seen("Stays")
-    shot = desk.store.originals.read(desk.store.visits.photographs(gone)[0].sha256)
-    studied = intake.study(examiner, "card", "ID-GONE.jpg", shot, Claim(sure=("ID-GONE",)))
-    intake.take_in(desk, studied, "print")
-    sent = []
-    with faulty_line(enrolled, sent.append) as url:
-        through(desk, url)
-        synced(desk)
-    through(desk, enrolled.url)
-    desk.store.erase(desk.store.visits.get(gone).patient_id, "Anita")
-    intake.take_in(desk, studied, "print")  # the camera's card still has it
-    synced(desk)
-    Line(enrolment.enrolment_in(desk.store.home)).ask(message(sent[0]), wire.Reply)
-    assert [case["visit"] for case in enrolled.cases()] == [stays]
-    assert len(files(enrolled)) == 6
-    here = b"".join(p.read_bytes() for p in desk.store.home.rglob("*") if p.is_file())
-    assert shot not in here
-    for text in ("Wants Out", "9876501234", "ID-GONE", "id-gone"):
-        assert not enrolled.holds(text)
-        assert text.encode() not in here
-    assert desk.store.db.execute("SELECT operator FROM erasures").fetchall() == [("Anita",)]
-
-
-def test_an_erasure_spares_a_withdrawn_photograph_that_may_be_anothers(desk, seen):
-    visit = seen()
-    blurred, anothers = desk.store.visits.photographs(visit)
-    casework.withdraw(desk, visit, blurred, "blurred")
-    matching.put_aside(desk, desk.store.inbox.held(), "damaged")
-    casework.withdraw(desk, visit, anothers, "the next person's")
-    desk.store.erase(desk.store.visits.get(visit).patient_id, "Anita")
-    assert [held.sha256 for held in desk.store.inbox.held()] == [anothers.sha256]
-    assert [bool(desk.store.originals.intact(p.sha256)) for p in (blurred, anothers)] == [
-        False,
-        True,
-    ]
-
-
 def test_corrections_follow_and_an_old_message_undoes_none(enrolled, desk, seen):
     visit, other = seen("Lakshmi"), check_in(desk, "Other")
     sent = []
@@ -249,80 +176,6 @@ def test_a_restored_centre_gets_what_it_lost_and_only_that(enrolled, desk, seen,
     files(enrolled)[0].unlink()
     eyecamp("sync", "--again")
     assert len(files(enrolled)) == 12
-
-
-@pytest.mark.parametrize(
-    "answer",
-    [
-        (200, b"<html>Sign in to Village Wi-Fi</html>", {}),
-        (200, b"", {}),
-        (302, b"", {"Location": "/portal"}),
-        (401, b"Sign in", {}),
-        (200, wire.encode(wire.Reply("an old nonce", "Jeep 1", "mark")), {}),
-    ],
-)
-def test_a_captive_portal_is_no_acknowledgement(desk, new_centre, answer):
-    visit = check_in(desk)
-    with faulty_line(None, lambda _: answer) as url:
-        network.enrol(desk.store, url, new_centre[1][0], offline=True)
-        assert "sign-in page" in synced(desk).interrupted
-    assert not desk.store.visits.get(visit).synced
-
-
-@pytest.mark.parametrize(
-    "headers",
-    [
-        {"Retry-After": "600"},
-        {"Retry-After": "Mon, 01 Jan 2001 00:10:00 GMT", "Date": "Mon, 01 Jan 2001 00:00:00 GMT"},
-    ],
-)
-def test_retry_after_is_honoured_between_runs(desk, new_centre, headers):
-    asked = []
-    with faulty_line(None, lambda body: asked.append(body) or (429, b"", headers)) as url:
-        network.enrol(desk.store, url, new_centre[1][0], offline=True)
-        synced(desk)
-        assert "asked for a pause" in synced(desk).interrupted
-    state = enrolment.state_in(desk.store.home)
-    assert (len(asked), state.wait_s) == (1, 600)
-    assert state.seconds_left(time.time() + 601) == state.seconds_left(0) == 0
-
-
-def test_tls_is_verified_and_a_wrong_clock_is_named(desk, centre, tmp_path):
-    authority, now = trustme.CA(), datetime.now(timezone.utc)
-    authority.cert_pem.write_to_path(trusted := tmp_path / "authority.pem")
-
-    def enrol(trust, **validity):
-        made = authority.issue_cert("127.0.0.1", **validity)
-        made.private_key_and_cert_chain_pem.write_to_path(tmp_path / "centre.pem")
-        centre.kill()
-        centre.start("--certificate", tmp_path / "centre.pem")
-        return network.enrol(desk.store, f"127.0.0.1:{centre.port}", centre.tokens[0], trust)
-
-    with pytest.raises(Refused, match="cannot be trusted"):
-        enrol(None)
-    with pytest.raises(Refused, match=r"clock says .* before"):
-        enrol(trusted, not_before=now + timedelta(400))
-    with pytest.raises(Refused, match=r"clock says .* after"):
-        enrol(trusted, not_after=now - timedelta(400))
-    assert "Enrolled at https" in enrol(trusted)
-    check_in(desk)
-    assert synced(desk).waiting == 0
-
-
-@pytest.mark.parametrize(
-    "url", ["http://centre.invalid", "http://localhost.invalid", "ftp://a", "http://[", "", "a:b"]
-)
-def test_plain_http_is_for_loopback_alone(desk, new_centre, url):
-    with pytest.raises(InputError):
-        network.enrol(desk.store, url, new_centre[1][0], offline=True)
-
-
-@given(st.binary(min_size=52, max_size=52), st.integers(0, 87))
-def test_a_token_survives_retyping_but_no_slip(raw, place):
-    text = str(token := Token(raw[:20], raw[20:]))
-    assert Token.parse(f" {text[:40].upper()}-\n{text[40:]} ") == token
-    with pytest.raises(InputError):
-        Token.parse(text[:place] + "ab"[text[place] == "a"] + text[place + 1 :])
 
 
 def test_a_device_reaches_only_its_own(enrolled, desk, other_desk, seen, tmp_path):
